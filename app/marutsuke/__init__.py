@@ -1,0 +1,1 @@
+"""Grade short written answers together with a model, within a proven error bound."""

@@ -1,0 +1,1 @@
+"""Encoders and scorers: the only code that imports torch."""

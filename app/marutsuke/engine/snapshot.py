@@ -1,0 +1,112 @@
+"""What the planner is told about a batch, and what it answers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from marutsuke.engine.arrays import Bools, Floats, Ints
+from marutsuke.engine.audit import Audit
+from marutsuke.engine.rubric import Part, Rubric, Scope
+from marutsuke.engine.scoring import Predictions
+
+Method = Literal["forecast", "dev"]
+Selection = Literal["random", "chosen", "odd", "audit"]
+ByHand = Literal["no-target", "too-small", "too-hard"]
+
+DEFAULT_TARGET = 0.10
+DEFAULT_CONFIDENCE_LEVEL = 0.95
+PAPER_SAMPLE = 250
+LEAST_DEV_ANSWERS = 30
+
+
+@dataclass(frozen=True)
+class Policy:
+    """What the teacher asked for."""
+
+    target: float | None = DEFAULT_TARGET
+    """None leaves every answer to people."""
+    confidence_level: float = DEFAULT_CONFIDENCE_LEVEL
+    audit: bool = True
+    method: Method = "forecast"
+    dev_size: int = PAPER_SAMPLE
+    """The random grades after which the `dev` method fixes its model and τ."""
+    scope: Scope = "total"
+    item_targets: Mapping[str, float] = field(default_factory=dict)
+    """In the `item` scope, the items whose target differs from `target`."""
+
+    def target_of(self, part: Part) -> float:
+        return self.item_targets.get(part.key, self.target or 0.0)
+
+
+@dataclass(frozen=True)
+class Frozen:
+    """The predictions accepted for one part. They never change. Arrays follow `units`."""
+
+    tau: float | None
+    units: Ints
+    """Rows of the snapshot. May be empty: the model was given nothing."""
+    sizes: Ints
+    levels: Ints
+    """(units, items of the whole rubric), with people's decisions in place where they had any."""
+    confidence: Floats
+    estimated_rmse: float
+    audit: Audit
+    """Has no draws while the policy asks for no audit. The driver keeps its `loss` up to date."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """One batch at one moment. Rows are the units of the scorer's pool."""
+
+    rubric: Rubric
+    policy: Policy
+    answers: int
+    """The size of the batch, blanks included."""
+    sizes: Ints
+    """How many of the batch's answers hang on each unit; 0 for one from another batch."""
+    graded: Ints
+    """(units, items): people's decisions so far."""
+    random: Bools
+    """Units that were graded as a random sample, or that a teacher declared to be one."""
+    held: Bools
+    """Units that a grader has claimed outside an audit. They will be graded, so never freeze."""
+    lottery: Floats
+    """A number drawn uniformly from (0, 1) for each unit, once: the source of random order."""
+    predictions: Predictions | None = None
+    frozen: Mapping[str, Frozen] = field(default_factory=dict)
+    """By part key."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """A unit that a person should grade."""
+
+    unit: int
+    columns: tuple[int, ...]
+    selection: Selection
+
+
+@dataclass(frozen=True)
+class Plan:
+    requests: Sequence[Request]
+    """What should be on offer now, most wanted first, at most one per unit, held ones included."""
+    refit: bool
+    """Whether the scorer should run on the grades so far, after which the planner is asked again."""
+    frozen: Mapping[str, Frozen]
+    """The snapshot's frozen parts with any new draws, and the parts that freeze now."""
+    taus: Mapping[str, float | None]
+    """The present τ of each part that has one yet."""
+    queued: int
+    """How many units people would have to grade before the audit, if the model learnt no more."""
+    by_hand: ByHand | None = None
+    """Why everything goes to people, if it does."""
+
+
+@dataclass(frozen=True)
+class Workload:
+    """How many grades people will have given in all, at one target, once the batch is done."""
+
+    target: float
+    likely: int
+    low: int
+    high: int

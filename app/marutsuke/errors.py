@@ -1,0 +1,52 @@
+"""Errors meant for users. Each keeps its message as a template, so that pages can translate it."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+
+class UserError(Exception):
+    """Something that a user can put right, with a message that names the cause."""
+
+    status: ClassVar[int] = 400
+
+    def __init__(self, template: str, /, **values: object) -> None:
+        super().__init__(template.format(**values))
+        self.template = template
+        self.values = values
+
+    def translated(self, gettext: Callable[[str], str]) -> str:
+        return gettext(self.template).format(**self.values)
+
+
+class SignInError(UserError):
+    status = 401
+
+
+class ForbiddenError(UserError):
+    status = 403
+
+
+class NotFoundError(UserError):
+    status = 404
+
+
+class ConflictError(UserError):
+    status = 409
+
+
+class TooLargeError(UserError):
+    status = 413
+
+
+class InputError(UserError):
+    status = 422
+
+
+class TooManyAttemptsError(UserError):
+    status = 429
+
+
+class ModelError(UserError):
+    """A model could not be downloaded, loaded or trained. Trying again unchanged will not help."""
+
+    status = 503
