@@ -1,0 +1,25 @@
+"""The `marutsuke` command. Each subcommand imports what is slow to load only when it runs."""
+
+import io
+import sys
+
+import typer
+
+from marutsuke.errors import UserError
+
+app = typer.Typer(
+    help="Grade short written answers together with a model.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # A Windows pipe would garble Japanese.
+    try:
+        app()
+    except UserError as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(1)
