@@ -1,0 +1,45 @@
+"""Sentence embeddings from a frozen model. Torch is imported only if a text is not cached."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from marutsuke.engine.arrays import Floats
+from marutsuke.engine.models.embedding_cache import EmbeddingCache, text_hash
+from marutsuke.engine.presets import default_encoder
+from marutsuke.engine.scoring import Progress, Runtime, ignore_progress
+
+__all__ = ["default_encoder", "embed"]
+
+TEXTS_PER_FILE = 256  # A kill loses no more work than this.
+
+
+def embed(
+    texts: Sequence[str], name: str, runtime: Runtime, progress: Progress = ignore_progress
+) -> Floats:
+    """Each text's mean token vector, as float32 shaped (texts, width), not normalised."""
+    hashes = [text_hash(text) for text in texts]
+    by_hash = dict(zip(hashes, texts, strict=True))
+    cache = EmbeddingCache(runtime.embeddings, name) if runtime.embeddings else None
+    vectors = cache.find(by_hash.keys()) if cache else {}
+    missing = sorted(by_hash.keys() - vectors, key=lambda key: (len(by_hash[key]), key))
+    work, done = sum(len(by_hash[key]) + 1 for key in missing), 0
+    for start in range(0, len(missing), TEXTS_PER_FILE):
+        progress(done / work)
+        chunk = missing[start : start + TEXTS_PER_FILE]
+        fresh = dict(zip(chunk, _encode([by_hash[k] for k in chunk], name, runtime), strict=True))
+        if cache:
+            cache.add(fresh)
+        vectors.update(fresh)
+        done += sum(len(by_hash[key]) + 1 for key in chunk)
+    progress(1.0)
+    return np.stack([vectors[key] for key in hashes]) if texts else np.empty((0, 0), np.float32)
+
+
+def _encode(texts: Sequence[str], name: str, runtime: Runtime) -> Floats:
+    from marutsuke.engine.models.pooling import mean_vectors
+    from marutsuke.engine.models.pretrained import choose_device, enough_memory, load
+
+    pretrained = load(name, choose_device(runtime.device))
+    with enough_memory(name):
+        return mean_vectors(pretrained.model, pretrained.read(texts))
