@@ -1,0 +1,88 @@
+"""Excel workbooks, read into the text that their cells hold."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from xml.parsers import expat
+
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from marutsuke.errors import InputError
+from marutsuke.sheets.grid import Row, filled_rows
+from marutsuke.sheets.workbook_size import check_unpacked_size
+
+ZIP_SIGNATURE = b"PK\x03\x04"
+OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((ZIP_SIGNATURE, OLD_OFFICE_SIGNATURE))
+
+
+class Workbook:
+    def __init__(self, data: bytes) -> None:
+        with _reading():
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                archive.getinfo("xl/workbook.xml")
+                check_unpacked_size(archive)
+            self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        self.sheets = [
+            sheet.name
+            for sheet in self._book.sheets_metadata
+            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+        ]
+
+    def rows(self, name: str) -> list[Row]:
+        if name not in self.sheets:
+            raise InputError(
+                "The file has no sheet “{sheet}”. Its sheets are: {sheets}.",
+                sheet=name,
+                sheets=", ".join(self.sheets),
+            )
+        with _reading():
+            sheet = self._book.get_sheet_by_name(name, load_merged_cells=False)
+        # An answer that Excel took for a formula shows as #NAME?, and must not pass for a blank.
+        values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        return filled_rows([_text(value) for value in row] for row in values)
+
+
+def _text(value: object) -> str:
+    match value:
+        case str():
+            return value
+        case bool():
+            return str(value).upper()
+        case float():
+            return str(int(value)) if value.is_integer() else f"{value:.15g}"
+        case CellError():
+            return value.value
+        case _:
+            return str(value)
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except (
+        CalamineError,
+        expat.ExpatError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        LookupError,
+        RuntimeError,
+        ValueError,
+    ):
+        raise InputError(
+            "The file is not an xlsx workbook, or it is damaged or has a password. "
+            "Save it as xlsx or CSV, without a password."
+        ) from None

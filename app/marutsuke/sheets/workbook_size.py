@@ -1,0 +1,90 @@
+"""Measures a workbook before it is loaded.
+
+calamine allocates a sheet's whole rectangle and copies a shared string into every cell that uses
+it. A file of a few kilobytes can so ask for more memory than there is, which ends the process.
+"""
+
+from functools import lru_cache
+from string import digits
+from xml.parsers import expat
+from zipfile import ZipFile
+
+from marutsuke.errors import TooLargeError
+from marutsuke.sheets.grid import MAX_FILE_BYTES, MEGABYTE, check_area
+
+MAX_UNPACKED_BYTES = 4 * MAX_FILE_BYTES
+
+
+def check_unpacked_size(archive: ZipFile) -> None:
+    size = sum(member.file_size for member in archive.infolist())
+    _check_bytes(size)
+    meter = _Meter()
+    for member in sorted(
+        archive.infolist(), key=lambda it: "sharedstrings" not in it.filename.lower()
+    ):
+        with archive.open(member) as part:
+            if (
+                b"<" in part.peek(8)[:8]
+            ):  # A sheet may have any name, so every XML part is measured.
+                meter.parser().ParseFile(part)
+
+
+def _check_bytes(size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise TooLargeError(
+            "The workbook unpacks to more than {limit} MB. Copy the answers to a new file.",
+            limit=MAX_UNPACKED_BYTES // MEGABYTE,
+        )
+
+
+class _Meter:
+    """Follows the parts' XML, and raises as soon as the cells seen so far are too much."""
+
+    def __init__(self) -> None:
+        self.string_lengths: list[int] = []
+        self.copied = self.earlier_cells = self.height = self.width = self.row = self.column = 0
+        self.tag = ""
+        self.is_shared = False
+
+    def parser(self) -> expat.XMLParserType:
+        """A parser for the next part."""
+        self.earlier_cells += self.height * self.width
+        self.height = self.width = self.row = 0
+        parser = expat.ParserCreate()
+        parser.buffer_text = True
+        parser.StartElementHandler = self._open
+        parser.CharacterDataHandler = self._read
+        return parser
+
+    def _open(self, name: str, attributes: dict[str, str]) -> None:
+        self.tag = tag = name.rpartition(":")[2]
+        if tag == "c":
+            self.is_shared = attributes.get("t") == "s"
+            reference = attributes.get("r", "")
+            letters = reference.rstrip(digits)
+            self.column = _column_number(letters) or self.column + 1
+            self.row = int(reference[len(letters) :] or self.row)
+        elif tag in ("v", "is"):  # Cells that are only formatted take no room.
+            if self.row > self.height or self.column > self.width:
+                self.height, self.width = max(self.height, self.row), max(self.width, self.column)
+                check_area(self.width, self.earlier_cells + self.height * self.width)
+        elif tag == "row":
+            self.row, self.column = int(attributes.get("r", self.row + 1)), 0
+        elif tag == "si":
+            self.string_lengths.append(0)
+
+    def _read(self, text: str) -> None:
+        if self.tag == "v" and self.is_shared and text.strip():
+            self.copied += self.string_lengths[int(text)]
+            _check_bytes(self.copied)
+        elif self.tag == "t" and self.string_lengths and not self.row:
+            self.string_lengths[-1] += len(text)
+
+
+@lru_cache(maxsize=1024)
+def _column_number(letters: str) -> int:
+    """1 for A, 27 for AA. Four letters are past every limit already."""
+    number = 0
+    for letter in letters[:4].upper():
+        number = 26 * number + ord(letter) - ord("A") + 1
+    return number
