@@ -1,0 +1,1 @@
+"""A course to try the product on. Its questions and answers are synthetic."""
