@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from marutsuke.cli.inspect import inspect
 from marutsuke.errors import UserError
 
 app = typer.Typer(
@@ -13,6 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(inspect)
 
 
 def main() -> None:

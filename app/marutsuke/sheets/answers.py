@@ -63,7 +63,7 @@ def read_answers(
 def score_distribution(
     table: Table, column: int, only: tuple[int, str] | None = None
 ) -> list[tuple[str, int]]:
-    """How often each score is in a column: numbers rising, marks, other text, then "" for ungraded."""
+    """Each score in a column and its count: numbers, marks, other text, then "" for ungraded."""
     _check_positions(table, [column, *(only or ())[:1]])
     counts = Counter(_ranked_label(row.cells[column]) for row in select_rows(table, only))
     return [(label, count) for (_, _, label), count in sorted(counts.items())]

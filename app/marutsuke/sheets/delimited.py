@@ -42,7 +42,7 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
         ) from None
     except UnicodeDecodeError as error:
         raise InputError(
-            "Line {line} is not {encoding} text. Choose another encoding, or save the file as xlsx.",
+            "Line {line} is not {encoding} text. Choose another encoding, or save it as xlsx.",
             line=data.count(b"\n", 0, error.start) + 1,
             encoding=encoding,
         ) from None

@@ -25,6 +25,7 @@ _UNGRADED = {"", "-", "ー", "―", "—", "–"}
 # Narrower than NFKC, which would read 2² as 22.
 _HALF_WIDTH = str.maketrans("０１２３４５６７８９．，／－−＋", "0123456789.,/--+", "\ufe0f\u200b")
 _NUMBER = r"[+-]?(?:[0-9]{1,9}(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[+-]?[0-9]{1,2})?"
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _SCORE = re.compile(rf"({_NUMBER})(?:\s*/\s*({_NUMBER}))?\s*(?:点|pts?|points?)?", re.IGNORECASE)
 
 
@@ -108,6 +109,6 @@ def _place(cell: Cell) -> dict[str, object]:
 
 
 def shorten(text: str, length: int = 40) -> str:
-    """The start of a text, on one line."""
-    line = " ".join(text.split())
+    """The start of a text, on one line and without a terminal's control codes."""
+    line = " ".join(_CONTROL.sub(" ", text).split())
     return line if len(line) <= length else line[: length - 1] + "…"

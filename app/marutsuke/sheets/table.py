@@ -41,7 +41,7 @@ def read_table(
     sheet: str | None = None,
     header_row: int | None = None,
 ) -> Table:
-    """Read CSV, TSV or xlsx. What is not given is worked out, and the table says what was chosen."""
+    """Read CSV, TSV or xlsx. What is not given is worked out, and recorded in the table."""
     check_file_size(len(data))
     if is_workbook(data):
         workbook = Workbook(data)
@@ -69,7 +69,7 @@ def read_file(path: Path) -> bytes:
 
 
 def _likeliest_sheet(workbook: Workbook) -> tuple[str | None, list[Row]]:
-    """The first sheet with a header of ids and answers, or else the longest: not a cover or a roll."""
+    """The first sheet whose header names answers, or else the longest: not a cover or a roll."""
     longest: tuple[str | None, list[Row]] = None, []
     for name in workbook.sheets:
         rows = workbook.rows(name)
