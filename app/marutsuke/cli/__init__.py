@@ -5,7 +5,9 @@ import sys
 
 import typer
 
+from marutsuke.cli.evaluate import evaluate
 from marutsuke.cli.inspect import inspect
+from marutsuke.cli.simulate import simulate
 from marutsuke.errors import UserError
 
 app = typer.Typer(
@@ -15,6 +17,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(inspect)
+app.command()(simulate)
+app.command()(evaluate)
 
 
 def main() -> None:

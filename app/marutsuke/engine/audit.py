@@ -8,12 +8,13 @@ with probability 1 − δ. See Waudby-Smith and Ramdas 2020, and Shekhar et al. 
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import logsumexp
 
 from marutsuke.engine.arrays import Bools, Floats, Ints
-from marutsuke.engine.metrics import rmse
+from marutsuke.engine.metrics import budget, rmse
 
 STAKES = (0.7, 0.9, 0.95)
+LOSS_EMPHASIS = 5
+"""A unit's weight is its worst loss plus this many times its expected loss."""
 _BISECTIONS = 50
 
 
@@ -35,6 +36,18 @@ class Audit:
     drawn: Bools
     """For each of `taken`: whether it was drawn, rather than graded for another reason."""
 
+    @classmethod
+    def begin(cls, answers: int, delta: float, worst: Floats, expected: Floats) -> "Audit":
+        """An audit with no draws. A wrong `expected` loss costs draws, never validity."""
+        weight = worst + LOSS_EMPHASIS * expected
+        unknown = np.full(len(worst), np.nan)
+        return cls(answers, delta, worst, weight, unknown, np.empty(0, int), np.empty(0, bool))
+
+    @property
+    def expected(self) -> Floats:
+        """The loss that was expected of each unit when it froze."""
+        return np.maximum(self.weight - self.worst, 0) / LOSS_EMPHASIS
+
     @property
     def draws(self) -> Ints:
         return self.taken[self.drawn]
@@ -54,24 +67,41 @@ class Audit:
         return replace(
             self,
             taken=np.concatenate([self.taken, graded, draws]),
-            drawn=np.concatenate([self.drawn, np.zeros_like(graded, bool), draws >= 0]),
+            drawn=np.concatenate(
+                [self.drawn, np.zeros(len(graded), bool), np.ones(len(draws), bool)]
+            ),
         )
 
     def rmse_bound(self) -> float:
         """The batch's error is at most this, once graded answers take their human score."""
-        found = float(np.nansum(self.loss))
-        worst_case = float(self.worst[np.isnan(self.loss)].sum())
-        bets = self._bets()
-        if bets.refute(found) or not bets.refute(found + worst_case):
-            return rmse(worst_case, self.answers)
-        low, high = 0.0, worst_case
-        for _ in range(_BISECTIONS):
-            middle = (low + high) / 2
-            low, high = (low, middle) if bets.refute(found + middle) else (middle, high)
+        found, bets = float(np.nansum(self.loss)), self._bets()
+        low, high = 0.0, self._worst_case
+        if not bets.refute(found) and bets.refute(found + high):
+            for _ in range(_BISECTIONS):
+                middle = (low + high) / 2
+                low, high = (low, middle) if bets.refute(found + middle) else (middle, high)
         return rmse(high, self.answers)
 
+    def proves(self, target: float) -> bool:
+        """Whether `rmse_bound` is within the target, without searching for it."""
+        if rmse(self._worst_case, self.answers) <= target:
+            return True
+        found, bets = float(np.nansum(self.loss)), self._bets()
+        return bets.refute(found + budget(target, self.answers)) and not bets.refute(found)
+
+    def evidence(self, remaining_losses: Floats) -> Floats:
+        """The log of the present wealth from betting against each loss on the ungraded units."""
+        found, bets = np.nansum(self.loss), self._bets()
+        return np.array([bets.log_wealth(found + loss)[-1] for loss in remaining_losses])
+
+    @property
+    def _worst_case(self) -> float:
+        return float(self.worst[np.isnan(self.loss)].sum())
+
     def _untaken(self) -> Ints:
-        return np.setdiff1d(np.arange(len(self.worst)), self.taken, assume_unique=True)
+        untaken = np.ones(len(self.worst), bool)
+        untaken[self.taken] = False
+        return np.flatnonzero(untaken)
 
     def _bets(self) -> "_Bets":
         order = np.concatenate([self.taken, self._untaken()])
@@ -101,9 +131,16 @@ class _Bets:
     found_before: Floats
 
     def refute(self, total_loss: float) -> bool:
-        """Whether betting against this summed loss has multiplied the stake by 1/δ."""
+        """Whether betting against this summed loss has ever multiplied the stake by 1/δ.
+
+        Ville's inequality covers every moment at once, so a later draw takes back no proof.
+        """
+        return bool(self.log_wealth(total_loss).max() >= -np.log(self.delta))
+
+    def log_wealth(self, total_loss: float) -> Floats:
+        """Before the first bet, and after each."""
         undrawn = total_loss - self.found_before
         room = np.maximum(self.ceiling - undrawn, 1e-12)
         gain = np.maximum((undrawn - self.estimate) / room, -1.0)
-        log_wealth = np.log1p(np.outer(STAKES, gain)).sum(axis=1)
-        return bool(logsumexp(log_wealth) - np.log(len(STAKES)) >= -np.log(self.delta))
+        by_stake = np.log1p(np.outer(STAKES, gain)).cumsum(axis=1)
+        return np.append(0.0, np.logaddexp.reduce(by_stake) - np.log(len(STAKES)))

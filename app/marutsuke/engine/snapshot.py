@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
+
 from marutsuke.engine.arrays import Bools, Floats, Ints
 from marutsuke.engine.audit import Audit
 from marutsuke.engine.rubric import Part, Rubric, Scope
@@ -75,6 +77,25 @@ class Snapshot:
     predictions: Predictions | None = None
     frozen: Mapping[str, Frozen] = field(default_factory=dict)
     """By part key."""
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        return self.rubric.parts(self.policy.scope)
+
+    @property
+    def delta(self) -> float:
+        """Each part's even share of the risk that the teacher allows."""
+        return (1 - self.policy.confidence_level) / len(self.parts)
+
+    def open_in(self, part: Part) -> Bools:
+        """The batch's units that lack a decision in this part."""
+        return (self.sizes > 0) & ~part.judged(self.graded)
+
+    def seen_in(self, part: Part) -> Bools:
+        """The graded rows that the predictions have learnt this part from."""
+        if self.predictions is None:
+            return np.zeros(len(self.sizes), bool)
+        return self.predictions.graded[:, part.columns].all(axis=1) & part.judged(self.graded)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,103 @@
+"""Options and steps shared by the commands that study a fully graded file."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from marutsuke.engine.scoring import (
+    CONFIDENCES,
+    ConfidenceName,
+    Pool,
+    Progress,
+    Scorer,
+    ScorerChoice,
+    ScorerName,
+)
+from marutsuke.errors import InputError
+
+if TYPE_CHECKING:
+    from marutsuke.engine.replay import GradedSet
+
+GradedPath = Annotated[
+    Path, typer.Argument(metavar="FILE", help="A CSV or xlsx file: id, answer, and score or items.")
+]
+Items = Annotated[
+    str | None, typer.Option(help="The items' score columns, comma-separated, instead of `score`.")
+]
+Outside = Annotated[
+    str | None, typer.Option(help="Other graders' number columns, comma-separated, as features.")
+]
+Language = Annotated[
+    str | None, typer.Option(help="ja, en, zh and so on. By default told from the script.")
+]
+Encoder = Annotated[
+    str | None, typer.Option(help="A hub name, a local folder, or `none` for n-grams alone.")
+]
+ScorerOption = Annotated[ScorerName, typer.Option("--scorer", help="The model.")]
+Confidence = Annotated[
+    ConfidenceName | None, typer.Option(help="By default the scorer's first choice.")
+]
+Epochs = Annotated[int | None, typer.Option(min=1, help="For bert and bert-gp.")]
+LearningRate = Annotated[float | None, typer.Option(min=0, help="For bert and bert-gp.")]
+Runs = Annotated[int, typer.Option(min=1, help="How many times, each with the next seed.")]
+Seed = Annotated[int, typer.Option(min=0, help="The first run's seed.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
+
+_SCRIPTS = {"ja": re.compile("[\u3041-\u30fa]"), "zh": re.compile("[\u4e00-\u9fff]")}
+
+
+def load_graded_set(
+    path: Path, items: str | None = None, language: str | None = None, outside: str | None = None
+) -> "GradedSet":
+    from marutsuke.engine.replay import graded_set
+    from marutsuke.sheets.graded import read_graded
+
+    file = read_graded(path, _names(items), _names(outside))
+    language = language or _language_of(file.texts)
+    return graded_set(file.texts, file.points, file.keys, language, file.outside)
+
+
+def load_scorer(choice: ScorerChoice, pool: Pool) -> Scorer:
+    """Make the scorer, with the settings' encoder and embedding cache."""
+    from marutsuke.engine.models.scorers import make_scorer
+    from marutsuke.settings import Settings
+
+    if choice.confidence not in (None, *CONFIDENCES[choice.name]):
+        raise InputError(
+            "The {scorer} scorer has no confidence “{confidence}”. It has: {offered}.",
+            scorer=choice.name,
+            confidence=choice.confidence,
+            offered=", ".join(CONFIDENCES[choice.name]),
+        )
+    settings = Settings()
+    choice = replace(choice, encoder=choice.encoder or settings.encoder)
+    with progress_bar("Reading the answers") as progress:
+        return make_scorer(choice, pool, settings.runtime, progress=progress)
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Progress]:
+    """A bar on stderr, which leaves stdout to the result."""
+    from rich.console import Console
+    from rich.progress import Progress as Bars
+
+    console = Console(stderr=True)
+    with Bars(console=console, transient=True, disable=not console.is_terminal) as bars:
+        task = bars.add_task(description, total=1)
+        yield lambda share: bars.update(task, completed=share)
+
+
+def _names(listed: str | None) -> list[str]:
+    return [name.strip() for name in (listed or "").split(",") if name.strip()]
+
+
+def _language_of(texts: Sequence[str]) -> str:
+    for language, script in _SCRIPTS.items():
+        if 5 * sum(bool(script.search(text)) for text in texts) > len(texts):
+            return language
+    return "en"

@@ -1,0 +1,123 @@
+"""The default scorer: a Gaussian process that is fast enough to learn from every grade."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from marutsuke.engine.arrays import Bools, Floats, Ints
+from marutsuke.engine.models.features import views_of
+from marutsuke.engine.models.levels import Ladder
+from marutsuke.engine.models.regression import MOST_LABELS, KernelWeights, Regression
+from marutsuke.engine.rubric import UNJUDGED, Rubric
+from marutsuke.engine.scoring import Pool, Predictions, Progress, ignore_progress
+
+_LEAST_GRADES = 10
+_RETUNE_GROWTH = 2.0
+_INDEPENDENCE_PRIOR = 5
+"""How many grades the belief that items err independently is worth."""
+
+
+@dataclass(frozen=True)
+class _Tuning:
+    rows: Ints
+    weights: KernelWeights
+
+    def suits(self, rows: Ints) -> bool:
+        return len(rows) < _RETUNE_GROWTH * len(self.rows) and bool(np.isin(self.rows, rows).all())
+
+
+class KernelScorer:
+    """Every graded row is predicted without its own grade, so all of them are held out."""
+
+    def __init__(self, pool: Pool, embeddings: Floats | None = None) -> None:
+        self._regression = Regression(views_of(pool, embeddings)) if len(pool.texts) else None
+        # Where only some labels can be used, the first in this order are a fair and stable choice.
+        self._order = np.random.default_rng(0).permutation(len(pool.texts))
+        self._tunings: dict[tuple[int, ...], _Tuning] = {}
+
+    def score(
+        self, rubric: Rubric, graded: Ints, progress: Progress = ignore_progress
+    ) -> Predictions:
+        known = graded != UNJUDGED
+        probabilities = [
+            _ignorance(len(item.points), graded[:, column])
+            for column, item in enumerate(rubric.items)
+        ]
+        groups = _learnable_groups(graded)
+        for done, columns in enumerate(groups):
+            progress(done / len(groups))
+            for column, learnt in zip(columns, self._learn(rubric, graded, columns), strict=True):
+                probabilities[column] = learnt
+        progress(1.0)
+        return _decide(rubric, graded, known, probabilities)
+
+    def _learn(self, rubric: Rubric, graded: Ints, columns: tuple[int, ...]) -> list[Floats]:
+        """Level probabilities for items that are graded on the same rows, from one regression."""
+        assert self._regression is not None
+        rows = self._order[graded[self._order, columns[0]] != UNJUDGED]
+        ladders = [Ladder(rubric.items[column], graded[rows, column]) for column in columns]
+        targets = [ladder.targets[:MOST_LABELS] for ladder in ladders]
+        tuning = self._tunings.get(columns)
+        if tuning is None or not tuning.suits(rows):
+            points = np.column_stack([target[:, 0] for target in targets])
+            tuning = _Tuning(rows, self._regression.tune(rows[:MOST_LABELS], points))
+            self._tunings[columns] = tuning
+        predicted = self._regression.predict(rows[:MOST_LABELS], np.hstack(targets), tuning.weights)
+        by_item = np.hsplit(predicted, np.cumsum([target.shape[1] for target in targets[:-1]]))
+        return [
+            ladder.probabilities(own, rows) for ladder, own in zip(ladders, by_item, strict=True)
+        ]
+
+
+def _learnable_groups(graded: Ints) -> list[tuple[int, ...]]:
+    """The columns with something to learn from, grouped by the rows on which they are graded."""
+    grades = [column[column != UNJUDGED] for column in graded.T]
+    # One item that everybody gets right is normal. No variety at all is no basis for a model.
+    if all(len(np.unique(given)) < 2 for given in grades):
+        return []
+    groups = defaultdict(list)
+    for column, given in enumerate(grades):
+        if len(given) >= _LEAST_GRADES:
+            groups[(graded[:, column] != UNJUDGED).tobytes()].append(column)
+    return [tuple(columns) for columns in groups.values()]
+
+
+def _ignorance(levels: int, grades: Ints) -> Floats:
+    """The same for every unit: half a guess from the grades so far, half no idea."""
+    counts = np.bincount(grades[grades != UNJUDGED], minlength=levels)
+    counts = counts + max(counts.sum(), 1) / levels
+    return np.tile(counts / counts.sum(), (len(grades), 1))
+
+
+def _decide(rubric: Rubric, graded: Ints, known: Bools, probabilities: list[Floats]) -> Predictions:
+    """Take the level with the least expected loss, which is the one nearest the expected points."""
+    levels = np.empty(graded.shape, int)
+    bias, variance = np.empty(graded.shape), np.empty(graded.shape)
+    for column, (item, chances) in enumerate(zip(rubric.items, probabilities, strict=True)):
+        points = np.array(item.points)
+        mean = chances @ points
+        levels[:, column] = np.searchsorted((points[1:] + points[:-1]) / 2, mean)
+        bias[:, column] = points[levels[:, column]] - mean
+        variance[:, column] = np.maximum(chances @ points**2 - mean**2, 0)
+    maxima = np.array([item.maximum for item in rubric.items])
+
+    # A partly graded unit keeps its decisions, so only its other items can put the total wrong.
+    complete = known.all(axis=1)
+    at_risk = ~known | complete[:, None]
+    total_bias, total_variance = (bias * at_risk).sum(axis=1), (variance * at_risk).sum(axis=1)
+    if len(rubric.items) > 1 and complete.any():
+        total = rubric.total
+        surprise = (total.points(levels) - total_bias - total.points(graded))[complete] ** 2
+        prior = _INDEPENDENCE_PRIOR * total_variance[complete].mean() + 1e-12
+        total_variance *= (surprise.sum() + prior) / (total_variance[complete].sum() + prior)
+    return Predictions(
+        levels=levels,
+        confidence=1 - (bias**2 + variance) / maxima**2,
+        total_confidence=np.maximum(1 - (total_bias**2 + total_variance) / maxima.sum() ** 2, 0),
+        graded=known,
+        held_out=known.any(axis=1),
+        odd=np.zeros(len(graded), bool),
+        forecasts_loss=True,
+        probabilities=probabilities,
+    )

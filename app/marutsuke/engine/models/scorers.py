@@ -1,0 +1,64 @@
+"""The one way to get a scorer."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from marutsuke.engine.arrays import Floats, Ints
+from marutsuke.engine.models.encoder import embed
+from marutsuke.engine.models.kernel import KernelScorer
+from marutsuke.engine.oddness import OddnessGuard
+from marutsuke.engine.presets import NO_ENCODER, default_encoder
+from marutsuke.engine.rubric import Rubric
+from marutsuke.engine.scoring import (
+    Pool,
+    Predictions,
+    Progress,
+    Runtime,
+    Scorer,
+    ScorerChoice,
+    ignore_progress,
+)
+
+
+def make_scorer(
+    choice: ScorerChoice,
+    pool: Pool,
+    runtime: Runtime,
+    *,
+    weights: Path | None = None,
+    progress: Progress = ignore_progress,
+) -> Scorer:
+    """Do the slow work that depends on the texts alone. Keep the result for every refit.
+
+    `weights` is where a fine-tuned scorer keeps its model.
+    """
+    scorer: Scorer
+    if choice.name == "kernel":
+        scorer = KernelScorer(pool, _embeddings(choice, pool, runtime, progress))
+    else:
+        from marutsuke.engine.models.bert import BertScorer
+
+        scorer = BertScorer(choice, pool, runtime, weights)
+    guarded = _Guarded(scorer, OddnessGuard(pool))
+    progress(1.0)
+    return guarded
+
+
+def _embeddings(
+    choice: ScorerChoice, pool: Pool, runtime: Runtime, progress: Progress
+) -> Floats | None:
+    if choice.encoder == NO_ENCODER or not len(pool.texts):
+        return None
+    return embed(pool.texts, choice.encoder or default_encoder(pool.language), runtime, progress)
+
+
+@dataclass(frozen=True)
+class _Guarded:
+    scorer: Scorer
+    guard: OddnessGuard
+
+    def score(
+        self, rubric: Rubric, graded: Ints, progress: Progress = ignore_progress
+    ) -> Predictions:
+        predictions = self.scorer.score(rubric, graded, progress)
+        return replace(predictions, odd=self.guard.odd(rubric, graded, predictions.levels))
