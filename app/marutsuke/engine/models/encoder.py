@@ -37,9 +37,9 @@ def embed(
 
 
 def _encode(texts: Sequence[str], name: str, runtime: Runtime) -> Floats:
-    from marutsuke.engine.models.pooling import mean_vectors
+    from marutsuke.engine.models.pooling import vectors
     from marutsuke.engine.models.pretrained import choose_device, enough_memory, load
 
     pretrained = load(name, choose_device(runtime.device))
     with enough_memory(name):
-        return mean_vectors(pretrained.model, pretrained.read(texts))
+        return vectors(pretrained.model, pretrained.read(texts), "mean")

@@ -1,23 +1,80 @@
-"""One vector for each text, from the vectors of its tokens."""
+"""One vector for each text, from the vectors of its tokens, however many windows they fill."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Literal
 
 import numpy as np
 import torch
+from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedModel
 
 from marutsuke.engine.arrays import Floats
+from marutsuke.engine.models.packed import can_pack, packed_states
 from marutsuke.engine.models.pretrained import Window
+from marutsuke.engine.scoring import Progress, ignore_progress
+
+Pooling = Literal["mean", "cls"]
+Tokenised = Sequence[Window]
+"""One text."""
+
+CPU_TOKENS_AT_ONCE = 1024
+GPU_TOKENS_AT_ONCE = 8192
+
+
+def token_count(text: Tokenised) -> int:
+    return sum(map(len, text))
+
+
+def passes(model: PreTrainedModel, texts: Sequence[Tokenised]) -> Iterator[list[int]]:
+    """The texts' indices, shortest first, in groups that take a bounded amount of memory."""
+    limit = CPU_TOKENS_AT_ONCE if model.device.type == "cpu" else GPU_TOKENS_AT_ONCE
+    packs = can_pack(model)
+    group: list[int] = []
+    tokens = 0
+    for row in sorted(range(len(texts)), key=lambda row: token_count(texts[row])):
+        count = token_count(texts[row])
+        if group and count + (tokens if packs else count * len(group)) > limit:
+            yield group
+            group, tokens = [], 0
+        group.append(row)
+        tokens += count
+    if group:
+        yield group
+
+
+def pool(model: PreTrainedModel, texts: Sequence[Tokenised], pooling: Pooling) -> Tensor:
+    """In one pass, each text's mean over all its tokens, or over its windows' CLS tokens."""
+    windows = [window for text in texts for window in text]
+    run = packed_states if can_pack(model) else _padded_states
+    states = iter(run(model, windows, first_only=pooling == "cls"))
+    return torch.stack([torch.cat(list(islice(states, len(text)))).mean(dim=0) for text in texts])
 
 
 @torch.inference_mode()
-def mean_vectors(model: PreTrainedModel, texts: Sequence[Sequence[Window]]) -> Floats:
-    windows = sorted(((w, row) for row, t in enumerate(texts) for w in t), key=lambda p: len(p[0]))
-    sums = np.zeros((len(texts), model.config.hidden_size), np.float32)
-    for start in range(0, len(windows), 16):
-        batch, rows = zip(*windows[start : start + 16], strict=True)
-        ids = pad_sequence([torch.tensor(w) for w in batch], True, -1).to(model.device)
-        states = model(ids.clamp(min=0), attention_mask=ids >= 0).last_hidden_state
-        np.add.at(sums, list(rows), (states * (ids >= 0)[..., None]).sum(1).cpu().numpy())
-    return sums / np.array([[sum(map(len, text))] for text in texts], np.float32)
+def vectors(
+    model: PreTrainedModel,
+    texts: Sequence[Tokenised],
+    pooling: Pooling,
+    progress: Progress = ignore_progress,
+) -> Floats:
+    """Always in float32: with less precision, a vector would vary with its batch."""
+    pooled = np.empty((len(texts), model.config.hidden_size), np.float32)
+    done = 0
+    for rows in passes(model, texts):
+        pooled[rows] = pool(model, [texts[row] for row in rows], pooling).cpu().numpy()
+        done += len(rows)
+        progress(done / len(texts))
+    return pooled
+
+
+def _padded_states(
+    model: PreTrainedModel, windows: Sequence[Window], *, first_only: bool
+) -> Sequence[Tensor]:
+    ids = pad_sequence([torch.tensor(w) for w in windows], batch_first=True, padding_value=-1)
+    ids = ids.to(model.device)
+    states = model(ids.clamp(min=0), attention_mask=ids >= 0).last_hidden_state
+    if first_only:
+        return tuple(states[:, :1])
+    return [row[: len(window)] for row, window in zip(states, windows, strict=True)]

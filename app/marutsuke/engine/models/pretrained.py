@@ -1,5 +1,6 @@
 """Pretrained models: where they run, how they are loaded, and how they read a text."""
 
+import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -7,12 +8,20 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import huggingface_hub
 import torch
 import transformers
-from transformers import AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    AutoTokenizer,
+    PreTrainedModel,
+    PreTrainedTokenizerBase,
+)
 
+from marutsuke.engine.models.embedding_cache import model_version
 from marutsuke.errors import ModelError
 
 WARM_MODELS = 2
@@ -29,8 +38,16 @@ class Pretrained:
     tokenizer: PreTrainedTokenizerBase
     model: PreTrainedModel
 
+    @property
+    def checksum(self) -> str:
+        """Tells models apart by a sample of their token table, wherever they were loaded from."""
+        sample = self.model.get_input_embeddings().get_parameter("weight")[::16]
+        return hashlib.sha256(sample.numpy(force=True).tobytes()).hexdigest()
+
     def read(self, texts: Sequence[str]) -> list[list[Window]]:
         """Each text's tokens, all of them, in as few windows of equal length as they need."""
+        if not texts:
+            return []
         limit = getattr(self.model.config, "max_position_embeddings", LONGEST_WINDOW)
         frame: Window = self.tokenizer("")["input_ids"]
         room = min(LONGEST_WINDOW, self.tokenizer.model_max_length, limit) - len(frame)
@@ -57,33 +74,43 @@ def choose_device(name: str) -> torch.device:
     wanted = {"auto": present[0], "cuda": "cuda:0"}.get(name, name)
     if wanted not in present:
         raise ModelError(
-            'The device "{device}" is not available. Choose one of: {present}.',
+            "The device “{device}” is not available. Choose one of: {present}.",
             device=name,
             present=", ".join(["auto", *present]),
         )
     return torch.device(wanted)
 
 
-@lru_cache(maxsize=WARM_MODELS)
 def load(name: str, device: torch.device) -> Pretrained:
     """A model by hub name or folder. The network is used only for one that is not here yet."""
+    return _load(name, model_version(name), device)
+
+
+@lru_cache(maxsize=WARM_MODELS)
+def _load(name: str, _version: str, device: torch.device) -> Pretrained:
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    if Path(name).is_absolute() and not Path(name).is_dir():
+        raise ModelError("There is no folder {folder} to load a model from.", folder=name)
     try:
-        loaded = _open(name, download=False) if Path(name).is_dir() else _from_hub(name)
+        loaded = _open(name) if Path(name).is_dir() else _from_hub(name)
     except Exception as error:  # The loaders share no narrower class.
-        cause = re.split(r"\n\s*\n", str(error).strip())[0] or type(error).__name__
+        cause = " ".join(str(error).split()) or type(error).__name__
         raise ModelError(
-            'The model "{model}" could not be loaded: {cause}', model=name, cause=cause
+            "The model “{model}” could not be loaded: {cause}", model=name, cause=cause
         ) from error
+    # Given no vocabulary, transformers makes up a tokenizer to which every word is unknown.
+    if len(loaded.tokenizer) <= len(loaded.tokenizer.all_special_ids):
+        raise ModelError("The model “{model}” has no tokenizer files.", model=name)
     with enough_memory(name):
         torch.nn.Module.to(loaded.model, device)
     return loaded
 
 
 def _from_hub(name: str) -> Pretrained:
-    with suppress(OSError, ValueError):
-        return _open(name, download=False)
+    with suppress(OSError, huggingface_hub.CacheNotFound):
+        if revision := _downloaded_weights(name):
+            return _open(name, revision)
     # Unlike a download, this is not retried, so a missing network or model is reported at once.
     huggingface_hub.get_hf_file_metadata(
         huggingface_hub.hf_hub_url(name, "config.json"), timeout=10
@@ -91,11 +118,26 @@ def _from_hub(name: str) -> Pretrained:
     return _open(name, download=True)
 
 
-def _open(name: str, *, download: bool) -> Pretrained:
-    options = {"local_files_only": not download, "trust_remote_code": False}
-    # The tokenizer comes first, so that cached weights imply a complete download.
+def _downloaded_weights(name: str) -> str | None:
+    """The hub keeps the safetensors of a model published as a pickle outside its main branch."""
+    revisions = [
+        revision
+        for repository in huggingface_hub.scan_cache_dir().repos
+        if (repository.repo_type, repository.repo_id) == ("model", name)
+        for revision in repository.revisions
+        if any(file.file_name.endswith(".safetensors") for file in revision.files)
+    ]
+    return max(revisions, key=lambda r: "main" in r.refs).commit_hash if revisions else None
+
+
+def _open(name: str, revision: str = "main", *, download: bool = False) -> Pretrained:
+    options: dict[str, Any] = {"local_files_only": not download, "trust_remote_code": False}
+    # The weights come last, so that having them implies a complete download.
+    config = AutoConfig.from_pretrained(name, **options)
     tokenizer = AutoTokenizer.from_pretrained(name, **options)
-    model = AutoModel.from_pretrained(name, use_safetensors=True, dtype=torch.float32, **options)
+    model = AutoModel.from_pretrained(
+        name, config=config, revision=revision, use_safetensors=True, dtype=torch.float32, **options
+    )
     return Pretrained(tokenizer, model)
 
 
@@ -111,5 +153,5 @@ def enough_memory(name: str) -> Iterator[None]:
         ):
             raise
         raise ModelError(
-            'There is not enough memory for the model "{model}". Choose a smaller one.', model=name
+            "There is not enough memory for the model “{model}”. Choose a smaller one.", model=name
         ) from error
