@@ -23,7 +23,7 @@ _SENTENCE_START = re.compile(r"(?:^|(?<=\. ))[a-z]")
 
 
 class Habit(BaseModel):
-    """A slip or a way of writing that changes no score: a regular expression and its replacement."""
+    """A slip or a way of writing that changes no score, as a regular expression."""
 
     chance: float
     find: str

@@ -1,5 +1,6 @@
 """One question's answers, read from a table once its columns are known."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,9 @@ from marutsuke.sheets.scores import (
     shorten,
 )
 from marutsuke.sheets.table import Row, Table
+
+_EXCEL_ERROR = re.compile(r"#N/A|#[A-Z/0]+[!?]")
+_ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
 
 
 @dataclass(frozen=True)
@@ -83,12 +87,21 @@ def _ranked_label(text: str) -> tuple[int, float, str]:
 
 def _read_id(table: Table, row: Row, ids: tuple[int, ...]) -> str:
     parts = [row.cells[column].strip() for column in ids]
-    if "" in parts:
-        raise InputError(
-            "Row {row}, column “{column}”: the id is missing.",
-            row=row.number,
-            column=table.headers[ids[parts.index("")]],
-        )
+    for column, part in zip(ids, parts, strict=True):
+        if not any(map(str.isalnum, part)) or _EXCEL_ERROR.fullmatch(part):
+            raise InputError(
+                "Row {row}, column “{column}”: the id is missing.",
+                row=row.number,
+                column=table.headers[column],
+            )
+        if _ROUNDED_NUMBER.fullmatch(part):
+            raise InputError(
+                "Row {row}, column “{column}”: a spreadsheet has rounded the id to {id}. "
+                "Format the column as text and enter the ids again.",
+                row=row.number,
+                column=table.headers[column],
+                id=part,
+            )
     return "-".join(parts) or str(row.number)
 
 

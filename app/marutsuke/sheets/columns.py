@@ -11,16 +11,14 @@ from marutsuke.sheets.layout import SAMPLE_ROWS
 from marutsuke.sheets.table import Row, Table
 
 MAX_QUESTIONS_IN_ROWS = 200
-_NUMBER_OR_DATE = re.compile(r"[\d\s.,:/+%TZ-]*")
+_NUMBER_OR_DATE = re.compile(r"(?:[\d\s.,:/+%-]|(?<=\d)[TZ])*")
 
 
 @dataclass(frozen=True)
 class Columns:
     """Positions in a table's rows, from 0: headers can repeat."""
 
-    ids: tuple[
-        int, ...
-    ]  # Several, such as 年, 組 and 番号, are joined with "-". None: row numbers.
+    ids: tuple[int, ...]  # Several, such as 年, 組 and 番号, are joined by "-". Empty: row numbers.
     answer: int
     name: int | None = None
     scores: Mapping[str, int] = field(default_factory=dict)  # By item key.
@@ -70,9 +68,7 @@ def require_questions(table: Table) -> list[SheetQuestion]:
 def guess_score_columns(table: Table, columns: Columns, items: Mapping[str, str]) -> dict[str, int]:
     """The column for each item (given as key and title) that seems to have one, by item key."""
     taken = {*columns.ids, columns.answer, columns.name}
-    # Where headers repeat for each question, a question's own come after its answers.
-    after_then_before = [*range(columns.answer, len(table.headers)), *range(columns.answer)]
-    free = {at: table.headers[at] for at in after_then_before if at not in taken}
+    free = {at: table.headers[at] for at in _columns_near(table, columns.answer) if at not in taken}
     question = subject_of(table.headers[columns.answer])
     found = {}
     for key, title in items.items():
@@ -87,16 +83,21 @@ def guess_score_columns(table: Table, columns: Columns, items: Mapping[str, str]
     return found
 
 
+def _columns_near(table: Table, answer: int) -> list[int]:
+    """Where a question's scores may be. Under repeated headers, only before the next question."""
+    width = len(table.headers)
+    repeats = [at for at, header in enumerate(table.headers) if header == table.headers[answer]]
+    if len(repeats) == 1:
+        return [*range(answer, width), *range(answer)]
+    return list(range(answer, next((at for at in repeats if at > answer), width)))
+
+
 def _total_columns(table: Table, free: Mapping[int, str], question: str) -> list[int]:
     scores = {at: subject_of(header) for at, header in free.items() if names_score(header)}
     own = [at for at, subject in scores.items() if subject == question]
-    if own or len(_answer_headers(table)) > 1:
+    if own or len({it.columns.answer for it in guess_questions(table)}) > 1:
         return own  # Beside several questions, a bare "Score" is their sum.
     return [at for at, subject in scores.items() if not subject]
-
-
-def _answer_headers(table: Table) -> set[int]:
-    return {question.columns.answer for question in guess_questions(table)}
 
 
 def _id_columns(table: Table, roles: list[Role | None]) -> tuple[int, ...]:
@@ -107,10 +108,8 @@ def _id_columns(table: Table, roles: list[Role | None]) -> tuple[int, ...]:
     group = first(Role.YEAR) + first(Role.CLASS)
     seats = [at for at in _having(roles, Role.SEAT) if group and at > group[-1]]
     seat = tuple(seats[:1]) or first(Role.SEAT)
-    named = (
-        first(Role.STUDENT_ID) or first(Role.ID) or (seat and group + seat) or first(Role.ACCOUNT)
-    )
-    if named:
+    choices = [first(Role.STUDENT_ID), first(Role.ID), group + seat if group and seat else ()]
+    if named := next(filter(None, [*choices, first(Role.ACCOUNT), seat]), None):
         return named
     used = [at for at in range(len(roles)) if any(_values(table, at))]
     if (
@@ -155,4 +154,6 @@ def _values(table: Table, column: int) -> list[str]:
 
 
 def _has_text(table: Table, column: int) -> bool:
-    return not all(_NUMBER_OR_DATE.fullmatch(row.cells[column]) for row in table.rows)
+    """Numbers and dates are answers only under a header that is plainly a question."""
+    is_asked = table.headers[column].endswith(("?", "？", "。"))
+    return is_asked or not all(_NUMBER_OR_DATE.fullmatch(row.cells[column]) for row in table.rows)

@@ -42,7 +42,7 @@ _PATTERNS = {
     Role.SEAT: r"no|number|seat|番|番号|出席番号",
     Role.NAME: r"(?:full|student)?name|student|(?:生徒|学生)?氏名|お?名前|生徒名?|学生名?",
     Role.QUESTION: r"(?:question|item)(?:id|no|number|title)?|(?:問|問題|設問|質問)(?:番号|id|名)?",
-    Role.ANSWER: rf"(?:{_NUMBER}の?)?(?:{_ANSWER})(?:{_NUMBER})?",
+    Role.ANSWER: rf"(?:{_NUMBER}の?)?(?:{_ANSWER})(?:{_NUMBER})?|(?:online)?text|記述",
     Role.SCORE: rf"(?:{_NUMBER}の?)?(?:{_SCORE})(?:{_NUMBER})?",
     Role.NUMBERED_QUESTION: rf"(?=\D){_NUMBER}",
     Role.OTHER: r"(?:first|last|given|family|sur)name|姓|名|ふりがな|フリガナ|性別|gender"
@@ -83,8 +83,8 @@ def role_of(header: str) -> Role | None:
 
 
 def count_roles(cells: Iterable[str]) -> int:
-    """How many different known headers a row holds."""
-    return len(set(map(role_of, cells)) - {None})
+    """How many kinds of header a row holds, leaving out those such as "no" that answers use too."""
+    return len(set(map(role_of, cells)) - {None, Role.SEAT, Role.OTHER})
 
 
 def names_answers(cells: Iterable[str]) -> bool:
@@ -108,6 +108,11 @@ def looks_like_id(cell: str) -> bool:
     """Whether this is one word of Latin letters and signs with a digit or an @ in it."""
     word = unicodedata.normalize("NFKC", cell.strip()[:LONGEST_ID])
     return re.fullmatch(r"(?=.*[\d@])[!-~]+", word) is not None
+
+
+def id_form(cell: str) -> str:
+    """What a class's ids have in common: "S0" for S0429, "@" for an email address."""
+    return "@" if "@" in cell else re.sub(r"\d+", "0", cell.strip())
 
 
 def mostly_ids(cells: Iterable[str]) -> bool:

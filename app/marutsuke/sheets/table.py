@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from string import whitespace
 
 from xlsxwriter.utility import xl_col_to_name
 
@@ -18,7 +19,7 @@ from marutsuke.sheets.grid import (
     filled_width,
 )
 from marutsuke.sheets.headers import names_answers
-from marutsuke.sheets.layout import find_body, find_header
+from marutsuke.sheets.layout import find_header, split_at
 from marutsuke.sheets.workbook import Workbook, is_workbook
 
 __all__ = ["ENCODINGS", "MAX_FILE_BYTES", "MAX_ROWS", "Row", "Table", "read_file", "read_table"]
@@ -48,12 +49,12 @@ def read_table(
         sheet, rows = (sheet, workbook.rows(sheet)) if sheet else _likeliest_sheet(workbook)
         table = _tabulate(*_divide(rows, header_row))
         return replace(table, sheet=sheet, sheets=workbook.sheets)
-    if not data:
-        raise _empty_file()
     text, encoding = delimited.decode(data, encoding)
-    delimiter = delimited.find_delimiter(text)
-    header, body = _divide(delimited.split_rows(text, delimiter), header_row)
-    delimited.check_rows(header, body, delimiter)
+    if not text.strip(delimited.DELIMITERS + whitespace):
+        raise _empty_file()
+    dialect = delimited.find_dialect(text)
+    header, body = _divide(delimited.split_rows(text, dialect), header_row)
+    delimited.check_rows(header, body, dialect.delimiter)
     return replace(_tabulate(header, body), encoding=encoding)
 
 
@@ -91,7 +92,7 @@ def _divide(rows: list[Row], header_row: int | None) -> tuple[Row | None, list[R
         header = next((row for row in rows if row.number == header_row), None)
         if header is None and header_row != 0:
             raise InputError("Row {row} is empty, so it cannot be the header.", row=header_row)
-    body = find_body(rows, header)
+    header, body = split_at(rows, header)
     if not body:
         raise InputError("The file has a header, but no rows of answers under it.")
     check_row_count(len(body))

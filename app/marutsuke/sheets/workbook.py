@@ -21,6 +21,8 @@ from marutsuke.sheets.workbook_size import check_unpacked_size
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+XLSX_PART = "xl/workbook.xml"
+MAIN_PARTS = {XLSX_PART, "xl/workbook.bin", "content.xml"}
 
 
 def is_workbook(data: bytes) -> bool:
@@ -31,7 +33,10 @@ class Workbook:
     def __init__(self, data: bytes) -> None:
         with _reading():
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                archive.getinfo("xl/workbook.xml")
+                # calamine would read xls, xlsb and ods too, but they cannot be measured first.
+                kinds = MAIN_PARTS.intersection(archive.namelist())
+                if kinds != {XLSX_PART} or not data.startswith(ZIP_SIGNATURE):
+                    raise zipfile.BadZipFile
                 check_unpacked_size(archive)
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         self.sheets = [

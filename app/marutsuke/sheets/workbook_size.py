@@ -7,26 +7,35 @@ it. A file of a few kilobytes can so ask for more memory than there is, which en
 from functools import lru_cache
 from string import digits
 from xml.parsers import expat
-from zipfile import ZipFile
+from zipfile import ZipFile, ZipInfo
 
 from marutsuke.errors import TooLargeError
-from marutsuke.sheets.grid import MAX_FILE_BYTES, MEGABYTE, check_area
+from marutsuke.sheets.grid import (
+    MAX_FILE_BYTES,
+    MAX_MARGIN_ROWS,
+    MEGABYTE,
+    check_area,
+    check_row_count,
+)
 
 MAX_UNPACKED_BYTES = 4 * MAX_FILE_BYTES
 
 
 def check_unpacked_size(archive: ZipFile) -> None:
-    size = sum(member.file_size for member in archive.infolist())
-    _check_bytes(size)
-    meter = _Meter()
-    for member in sorted(
-        archive.infolist(), key=lambda it: "sharedstrings" not in it.filename.lower()
-    ):
-        with archive.open(member) as part:
-            if (
-                b"<" in part.peek(8)[:8]
-            ):  # A sheet may have any name, so every XML part is measured.
-                meter.parser().ParseFile(part)
+    _check_bytes(sum(member.file_size for member in archive.infolist()))
+    meter, unpacked = _Meter(), 0
+    for member in sorted(archive.infolist(), key=_holds_strings, reverse=True):
+        member.file_size = MAX_UNPACKED_BYTES + 1  # Read what is there, whatever size it claims.
+        with archive.open(member) as file:
+            part = file.read(member.file_size - unpacked)
+        unpacked += len(part)
+        _check_bytes(unpacked)
+        if _holds_strings(member) or b"sheetData" in part:  # A sheet's part may have any name.
+            meter.measure(part)
+
+
+def _holds_strings(member: ZipInfo) -> bool:
+    return member.filename.lower().endswith("sharedstrings.xml")
 
 
 def _check_bytes(size: int) -> None:
@@ -42,19 +51,21 @@ class _Meter:
 
     def __init__(self) -> None:
         self.string_lengths: list[int] = []
-        self.copied = self.earlier_cells = self.height = self.width = self.row = self.column = 0
+        self.copied = 0  # Characters of shared strings, once for each cell that uses them.
+        self.earlier_cells = 0
+        self.height = self.width = self.filled_rows = 0
+        self.row = self.column = 0
         self.tag = ""
         self.is_shared = False
 
-    def parser(self) -> expat.XMLParserType:
-        """A parser for the next part."""
+    def measure(self, part: bytes) -> None:
         self.earlier_cells += self.height * self.width
-        self.height = self.width = self.row = 0
+        self.height = self.width = self.filled_rows = self.row = 0
         parser = expat.ParserCreate()
         parser.buffer_text = True
         parser.StartElementHandler = self._open
         parser.CharacterDataHandler = self._read
-        return parser
+        parser.Parse(part, True)
 
     def _open(self, name: str, attributes: dict[str, str]) -> None:
         self.tag = tag = name.rpartition(":")[2]
@@ -66,12 +77,17 @@ class _Meter:
             self.row = int(reference[len(letters) :] or self.row)
         elif tag in ("v", "is"):  # Cells that are only formatted take no room.
             if self.row > self.height or self.column > self.width:
-                self.height, self.width = max(self.height, self.row), max(self.width, self.column)
-                check_area(self.width, self.earlier_cells + self.height * self.width)
+                self._grow()
         elif tag == "row":
             self.row, self.column = int(attributes.get("r", self.row + 1)), 0
         elif tag == "si":
             self.string_lengths.append(0)
+
+    def _grow(self) -> None:
+        self.filled_rows += self.row > self.height
+        self.height, self.width = max(self.height, self.row), max(self.width, self.column)
+        check_row_count(self.filled_rows - MAX_MARGIN_ROWS)
+        check_area(self.width, self.earlier_cells + self.height * self.width)
 
     def _read(self, text: str) -> None:
         if self.tag == "v" and self.is_shared and text.strip():
