@@ -2,31 +2,101 @@
 
 Each sign of oddness is a number per answer. It counts when it passes a fixed floor and also goes
 beyond nearly all the answers to which people gave marks, so a question whose right answers are bare
-lists or quotations soon stops flagging those.
+lists or quotations stops flagging those. What is usual is learnt from graded answers alone: however
+many students try the same trick, they cannot vouch for each other.
 """
-
 
 import numpy as np
 
-from marutsuke.engine.arrays import Bools, Ints
-from marutsuke.engine.rubric import Rubric
+from marutsuke.engine.arrays import Bools, Floats, Ints
+from marutsuke.engine.rubric import UNJUDGED
 from marutsuke.engine.scoring import Pool
-from marutsuke.engine.tokens import words_of
+from marutsuke.engine.tokens import stems_of
 
-_STEM = 5  # Letters kept of each word, which forgives endings and many typos.
-_USUAL = 0.9
 _LEAST_EXAMPLES = 10
+_USUAL = 0.97  # The share of the answers with marks that a sign has to exceed.
+_LEAST_WORDS = 5  # Shorter answers have no order to speak of.
+_UNSEEN_PAIR = 0.2  # The count that a pair of words is given before it is seen.
+
+# The floors.
+_COPIED = 0.8  # Share of word triples that are in the prompt.
+_REPEATED = 0.4  # Share of word triples that repeat an earlier one.
+_UNFAMILIAR = 0.5  # Share of words that no graded answer has.
+_DISORDERED = -0.3
+_OVERLONG = 2  # Times the length of a long answer with marks.
 
 
 class OddnessGuard:
     def __init__(self, pool: Pool) -> None:
-        self._units = len(pool.texts)
-        texts = words_of([*pool.texts, pool.prompt], pool.language)
-        stems: dict[str, int] = {}
-        self._words = np.array(
-            [stems.setdefault(word[:_STEM], len(stems)) for text in texts for word in text], int
-        )
-        self._lengths = np.array([len(text) for text in texts[:-1]])
+        *answers, prompt = stems_of([*pool.texts, pool.prompt], pool.language)
+        self._lengths = np.array([len(answer) for answer in answers], int)
+        # Chinese comes as characters, and neighbours are often one word, which no shuffle breaks.
+        self._step = 2 if pool.language.startswith("zh") else 1
+        self._words = _Phrases(answers, prompt, ())
+        self._pairs = _Phrases(answers, prompt, (self._step,))
+        triples = _Phrases(answers, prompt, (1, 2))
+        self._copied = triples.mean(triples.in_prompt)
+        self._repeated = triples.mean(1 - 1 / triples.repeats)
 
-    def odd(self, rubric: Rubric, graded: Ints, predicted: Ints) -> Bools:
-        return self._lengths > 5 * np.median(self._lengths) + 50
+    def odd(self, graded: Ints, predicted: Ints) -> Bools:
+        """Which units go to a person, given everybody's levels, shaped (units, items)."""
+        read = (graded != UNJUDGED).any(axis=1)
+        marked = (graded > 0).any(axis=1)
+        enough = marked.sum() >= _LEAST_EXAMPLES
+
+        def beyond(sign: Floats, floor: float) -> Bools:
+            return sign > max(floor, np.quantile(sign[marked], _USUAL) if enough else floor)
+
+        odd = beyond(self._copied, _COPIED) | beyond(self._repeated, _REPEATED)
+        if read.sum() >= _LEAST_EXAMPLES:
+            odd |= beyond(1 - self._words.mean(self._words.elsewhere(read) > 0), _UNFAMILIAR)
+        if enough:
+            long = np.quantile(self._lengths[marked], _USUAL)
+            odd |= self._lengths > _OVERLONG * long + _LEAST_WORDS
+            # Weak answers often ramble. That only matters if the model would reward them.
+            rewarded = (predicted > 0).any(axis=1) & (self._lengths >= _LEAST_WORDS)
+            odd |= rewarded & beyond(self._disorder(marked), _DISORDERED)
+        return odd
+
+    def _disorder(self, examples: Bools) -> Floats:
+        """Per word, the log odds for "these words in any order" against the examples' order."""
+        words, pairs = self._words, self._pairs
+        counts = words.elsewhere(examples)
+        first, second = counts[pairs.starts], counts[pairs.starts + self._step]
+        by_chance = first * second / max(self._lengths[examples].sum(), 1)
+        seen = pairs.elsewhere(examples)
+        return pairs.mean(np.log((by_chance + _UNSEEN_PAIR) / (seen + _UNSEEN_PAIR)))
+
+
+class _Phrases:
+    """Each word of the answers, with the words at `offsets` from it. Arrays follow occurrences."""
+
+    def __init__(self, answers: list[Ints], prompt: Ints, offsets: tuple[int, ...]) -> None:
+        self._units = len(answers)
+        words = np.concatenate([*answers, prompt])
+        owner = np.repeat(np.arange(self._units + 1), [len(text) for text in (*answers, prompt)])
+        last = owner[max(offsets, default=0) :]
+        starts = np.flatnonzero(owner[: len(last)] == last)
+        phrase = words[starts]
+        for offset in offsets:
+            longer = phrase * len(words) + words[starts + offset]
+            phrase = np.unique(longer, return_inverse=True)[1]
+        in_answer = owner[starts] < self._units
+        self.starts = starts[in_answer]
+        self._owner, self._phrase = owner[self.starts], phrase[in_answer]
+        self.in_prompt = np.isin(self._phrase, phrase[~in_answer])
+        _, kind, counts = np.unique(
+            self._phrase * self._units + self._owner, return_inverse=True, return_counts=True
+        )
+        self.repeats = counts[kind]
+        """How often the occurrence's own answer has this phrase."""
+
+    def elsewhere(self, examples: Bools) -> Floats:
+        """How often the examples have each occurrence's phrase, its own answer left out."""
+        own = examples[self._owner]
+        return np.asarray(np.bincount(self._phrase, own)[self._phrase] - own * self.repeats)
+
+    def mean(self, values: Floats | Bools) -> Floats:
+        """By answer; 0 for one that is too short to have a phrase."""
+        counts = np.bincount(self._owner, minlength=self._units)
+        return np.bincount(self._owner, values, self._units) / np.maximum(counts, 1)

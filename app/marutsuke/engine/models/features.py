@@ -3,21 +3,28 @@
 Explicit features let a model predict a whole pool without any units × labels matrix.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import Any
-from zlib import crc32
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from marutsuke.engine.arrays import Floats, Ints
 from marutsuke.engine.scoring import Pool
-from marutsuke.engine.tokens import normalise, words_of
+from marutsuke.engine.tokens import normalise, stems_of
 
-_HASH_BITS = 21
-_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_Hashes = NDArray[np.uint64]
+_Patterns = Callable[[_Hashes], Iterator[tuple[int, _Hashes]]]
+"""Yields a span, and the hash of the pattern that reaches that far from each symbol."""
+
+_HASH_BITS = 22
+_ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_PAIR_SPAN = 8
+_LENGTH_POWER = 0.15
 _CHUNK = 200_000  # Symbols hashed at once.
 _LANDMARKS = 512
 _BUMPS = np.linspace(-3, 3, 9)
@@ -33,56 +40,65 @@ class View:
 
 def views_of(pool: Pool, embeddings: Floats | None) -> list[View]:
     texts = [f" {normalise(text)} " for text in pool.texts]
-    characters = [np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32) for text in texts]
-    words = [
-        np.array([crc32(word.encode()) for word in answer], np.uint32)
-        for answer in words_of(pool.texts, pool.language)
-    ]
+    characters = [np.frombuffer(text.encode("utf-32-le", "replace"), np.int32) for text in texts]
     # One Han character says about as much as three letters.
-    short, long = ((1, 2), (2, 3)) if pool.language[:2] in ("ja", "zh") else ((2, 3, 4), (5, 6))
+    lengths = range(1, 4) if pool.language.startswith(("ja", "zh")) else range(3, 7)
     views = [
-        View(_ngram_features(characters, short), 0.3),
-        View(_ngram_features(characters, long), 0.3),
-        View(_ngram_features(words, (1, 2)), 0.2),
-        View(_number_features(np.log([len(text) for text in texts])), 0.1),
+        View(_presence(characters, partial(_ngrams, lengths=lengths)), 0.3),
+        View(_presence(stems_of(pool.texts, pool.language), _nearby_pairs), 0.15),
+        View(_number_features(np.log([len(text) for text in texts])), 0.03),
     ]
     if embeddings is not None:
-        views.append(View(_radial_features(embeddings), 0.3))
+        views.append(View(_radial_features(embeddings), 0.25))
     if pool.outside is not None and pool.outside.size:
         graders = [_number_features(scores) for scores in pool.outside.T]
-        views.append(View(np.hstack(graders) / len(graders) ** 0.5, 0.2))
+        views.append(View(np.hstack(graders) / len(graders) ** 0.5, 0.1))
     return views
 
 
-def _ngram_features(sequences: Sequence[Ints], orders: Sequence[int]) -> Any:
-    """Which n-grams each sequence holds."""
+def _ngrams(symbols: _Hashes, lengths: range) -> Iterator[tuple[int, _Hashes]]:
+    hashes = np.zeros_like(symbols)
+    for span in range(max(lengths)):
+        hashes = _mix(hashes[: len(symbols[span:])] + symbols[span:])
+        if span + 1 in lengths:
+            yield span, hashes
+
+
+def _nearby_pairs(symbols: _Hashes) -> Iterator[tuple[int, _Hashes]]:
+    """Single words, and pairs in either order: "weigh the sample" meets "sample was weighed"."""
+    for span in range(_PAIR_SPAN + 1):
+        yield span, _mix(symbols[: len(symbols[span:])] + symbols[span:])
+
+
+def _mix(values: _Hashes) -> _Hashes:
+    mixed = (values + np.uint64(1)) * _ODD_MULTIPLIER
+    return (mixed ^ (mixed >> np.uint64(29))) * _ODD_MULTIPLIER
+
+
+def _presence(sequences: Sequence[Ints], patterns: _Patterns) -> Any:
+    """Which patterns each sequence holds."""
     chunk_of = np.cumsum([len(sequence) for sequence in sequences]) // _CHUNK
     edges = [0, *(np.flatnonzero(np.diff(chunk_of)) + 1), len(sequences)]
     present = sparse.vstack(
-        [_hashed_ngrams(sequences[start:end], orders) for start, end in pairwise(edges)], "csr"
+        [_hashed(sequences[start:end], patterns) for start, end in pairwise(edges)], "csr"
     )
-    counts = np.diff(present.indptr)
-    # An n-gram that only one answer has says nothing about any other.
-    shared = present[:, np.bincount(present.indices, minlength=present.shape[1]) > 1]
-    scale = np.maximum(counts, 1).astype(np.float32) ** -0.5
-    shared.data = np.repeat(scale, np.diff(shared.indptr))
+    counts = np.maximum(np.diff(present.indptr), 1)
+    # A pattern that only one answer has says nothing about any other.
+    shared = present[:, present.sum(axis=0, dtype=np.int32) > 1]
+    # Marks add up with what an answer says, so length is only partly divided out.
+    scale = counts**-_LENGTH_POWER / counts.mean() ** (0.5 - _LENGTH_POWER)
+    shared.data = np.repeat(scale.astype(np.float32), np.diff(shared.indptr))
     return shared
 
 
-def _hashed_ngrams(sequences: Sequence[Ints], orders: Sequence[int]) -> Any:
-    """All sequences are hashed together, many times faster than n-gram by n-gram in Python."""
-    symbols = np.concatenate(sequences).astype(np.uint64)
+def _hashed(sequences: Sequence[Ints], patterns: _Patterns) -> Any:
+    """All sequences are hashed together, many times faster than one by one in Python."""
     owner = np.repeat(np.arange(len(sequences), dtype=np.int32), [len(s) for s in sequences])
-    hashes = np.zeros_like(symbols)
     rows, columns = [], []
-    for order in range(1, max(orders) + 1):
-        last = symbols[order - 1 :]
-        hashes = (hashes[: len(last)] + last + np.uint64(1)) * _HASH_MULTIPLIER
-        hashes ^= hashes >> np.uint64(29)
-        if order in orders:
-            within = owner[: len(last)] == owner[order - 1 :]
-            rows.append(owner[: len(last)][within])
-            columns.append((hashes[within] >> np.uint64(64 - _HASH_BITS)).astype(np.int32))
+    for span, hashes in patterns(_mix(np.concatenate(sequences).astype(np.uint64))):
+        within = owner[: len(hashes)] == owner[span:]
+        rows.append(owner[span:][within])
+        columns.append((hashes[within] >> np.uint64(64 - _HASH_BITS)).astype(np.int32))
     cells = np.concatenate(rows), np.concatenate(columns)
     return sparse.csr_array(
         (np.ones(len(cells[0]), bool), cells), shape=(len(sequences), 2**_HASH_BITS)

@@ -3,11 +3,14 @@
 import numpy as np
 from scipy.special import expit
 
-from marutsuke.engine.arrays import Floats, Ints
+from marutsuke.engine.arrays import Bools, Floats, Ints
 from marutsuke.engine.rubric import Item
 
 _MOST_CUTS = 12
-_SLOPE_PRECISION = 0.05
+# A prior on the intercept and the two slopes, which matters for the first hundred grades or so.
+_USUAL_SLOPES = np.array([[0.0], [3.5], [3.5]])
+_PRECISION = np.diag([0.01, 0.15, 0.15])
+_DOUBT = 0.2  # Grades' worth of the opposite outcome, so that separable grades give no certainty.
 _NEWTON_STEPS = 12
 
 
@@ -43,16 +46,15 @@ class Ladder:
         return np.asarray(on_rung[:, rung] * counts / np.bincount(rung, counts)[rung])
 
 
-def _fit_logistic(inputs: Floats, outcomes: Floats) -> Floats:
+def _fit_logistic(inputs: Floats, outcomes: Bools) -> Floats:
     """One model per cut, by Newton's method: (cuts, rows, inputs) -> (cuts, inputs, 1)."""
-    # Platt's targets: a few grades that happen to be separable never give certainty.
     above = outcomes.sum(axis=1, keepdims=True)
     below = outcomes.shape[1] - above
-    wanted = np.where(outcomes, 1 - 0.5 / (above + 1), 0.5 / (below + 1))[:, :, None]
-    prior = np.diag([1e-3] + [_SLOPE_PRECISION] * (inputs.shape[2] - 1))
-    slopes = np.zeros((len(inputs), inputs.shape[2], 1))
+    wanted = np.where(outcomes, 1 - _DOUBT / (above + 1), _DOUBT / (below + 1))[:, :, None]
+    slopes = np.zeros((len(inputs), *_USUAL_SLOPES.shape))
     for _ in range(_NEWTON_STEPS):
         chance = expit(inputs @ slopes)
-        curvature = inputs.mT @ (inputs * chance * (1 - chance)) + prior
-        slopes += np.linalg.solve(curvature, inputs.mT @ (wanted - chance) - prior @ slopes)
+        gradient = inputs.mT @ (wanted - chance) - _PRECISION @ (slopes - _USUAL_SLOPES)
+        curvature = inputs.mT @ (inputs * chance * (1 - chance)) + _PRECISION
+        slopes += np.linalg.solve(curvature, gradient)
     return slopes

@@ -14,9 +14,9 @@ MOST_LABELS = 2500
 
 _TUNING_LABELS = 400
 _CONSTANT = 4.0  # The prior variance of the targets' mean.
-_USUAL_NOISE = 0.25
-_LEAST_NOISE = 0.02  # Near-identical answers would drive it to zero and break the factorisation.
-_LOG_WEIGHT_SPREAD = 1.0
+_USUAL_NOISE = 0.3
+_LEAST_NOISE = 0.05  # Near-identical answers would drive it to zero and break the factorisation.
+_LOG_WEIGHT_SPREAD = 0.5
 
 
 @dataclass(frozen=True)

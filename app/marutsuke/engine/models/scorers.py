@@ -61,4 +61,4 @@ class _Guarded:
         self, rubric: Rubric, graded: Ints, progress: Progress = ignore_progress
     ) -> Predictions:
         predictions = self.scorer.score(rubric, graded, progress)
-        return replace(predictions, odd=self.guard.odd(rubric, graded, predictions.levels))
+        return replace(predictions, odd=self.guard.odd(graded, predictions.levels))
