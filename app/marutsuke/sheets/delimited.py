@@ -11,7 +11,7 @@ from typing import NamedTuple
 import chardet
 
 from marutsuke.errors import InputError
-from marutsuke.sheets.grid import Row, check_area, filled_rows, filled_width
+from marutsuke.sheets.grid import MAX_FILE_BYTES, Row, check_area, filled_rows, filled_width
 from marutsuke.sheets.headers import count_roles, id_form, looks_like_id, mostly_ids
 from marutsuke.sheets.layout import SAMPLE_ROWS, find_header
 
@@ -59,7 +59,7 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
 def _detected(data: bytes) -> str | None:
     return chardet.detect(
         data,
-        max_bytes=len(data),
+        max_bytes=MAX_FILE_BYTES,
         include_encodings=ENCODINGS,
         compat_names=False,
         no_match_encoding=None,
