@@ -15,7 +15,11 @@ class UserError(Exception):
         self.values = values
 
     def translated(self, gettext: Callable[[str], str]) -> str:
-        return gettext(self.template).format(**self.values)
+        values = {
+            name: value.translated(gettext) if isinstance(value, UserError) else value
+            for name, value in self.values.items()
+        }
+        return gettext(self.template).format(**values)
 
 
 class SignInError(UserError):

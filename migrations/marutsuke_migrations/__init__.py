@@ -1,1 +1,20 @@
 """The database schema, as Alembic revisions."""
+
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import Connection, Engine
+
+_LOCKS = {"sqlite": "BEGIN IMMEDIATE", "postgresql": "SELECT pg_advisory_xact_lock(20270102)"}
+
+
+def migrate(engine: Engine) -> None:
+    """All or nothing, and safe when several processes start at once."""
+    with engine.begin() as connection:
+        connection.exec_driver_sql(_LOCKS[connection.dialect.name])
+        command.upgrade(config_for(connection), "head")
+
+
+def config_for(connection: Connection) -> Config:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", "marutsuke_migrations:")
+    return config

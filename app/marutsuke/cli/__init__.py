@@ -5,9 +5,14 @@ import sys
 
 import typer
 
+from marutsuke.cli.accounts import token_commands, user_commands
+from marutsuke.cli.compare import compare
 from marutsuke.cli.evaluate import evaluate
 from marutsuke.cli.inspect import inspect
+from marutsuke.cli.reproduce import reproduce
+from marutsuke.cli.serve import demo, serve, worker
 from marutsuke.cli.simulate import simulate
+from marutsuke.cli.verify import verify
 from marutsuke.errors import UserError
 
 app = typer.Typer(
@@ -16,9 +21,17 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(demo)
+app.command()(serve)
+app.command()(worker)
+app.add_typer(user_commands, name="user")
+app.add_typer(token_commands, name="token")
+app.command()(verify)
 app.command()(inspect)
 app.command()(simulate)
 app.command()(evaluate)
+app.command()(compare)
+app.command()(reproduce)
 
 
 def main() -> None:

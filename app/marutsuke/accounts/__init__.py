@@ -1,0 +1,1 @@
+"""People, their credentials, and the courses that decide who may see what."""

@@ -1,0 +1,67 @@
+"""Courses, and who may do what in them."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from marutsuke.accounts.models import Course, CourseRole, Membership, User
+from marutsuke.db import find, not_found
+from marutsuke.errors import ConflictError, ForbiddenError
+
+
+def create_course(session: Session, user: User, name: str) -> Course:
+    if user.role == "reviewer":
+        raise ForbiddenError("Only a teacher can do this.")
+    course = Course(name=name)
+    session.add(course)
+    session.flush()
+    session.add(Membership(course_id=course.id, user_id=user.id, role="teacher"))
+    return course
+
+
+def courses_of(session: Session, user: User) -> Sequence[Course]:
+    query = select(Course).order_by(Course.name, Course.id)
+    if user.role != "admin":
+        query = query.join(Membership).where(Membership.user_id == user.id)
+    return session.scalars(query).all()
+
+
+def role_in(session: Session, user: User, course_id: int) -> CourseRole | None:
+    if user.role == "admin":
+        return "teacher"
+    membership = _membership(session, course_id, user)
+    return membership.role if membership else None
+
+
+def open_course(session: Session, user: User, course_id: int, needs: CourseRole) -> Course:
+    """The one access check. An outsider cannot tell a course from one that does not exist."""
+    role = role_in(session, user, course_id)
+    if role is None:
+        raise not_found()
+    if needs == "teacher" and role != "teacher":
+        raise ForbiddenError("Only a teacher can do this.")
+    return find(session, Course, course_id)
+
+
+def members(session: Session, course: Course) -> list[tuple[User, CourseRole]]:
+    query = select(User, Membership.role).join(Membership).where(Membership.course_id == course.id)
+    return [(user, role) for user, role in session.execute(query.order_by(User.email))]
+
+
+def set_member(session: Session, course: Course, user: User, role: CourseRole | None) -> None:
+    """Give a user a role in the course, or with None take it away."""
+    teachers = [member.id for member, held in members(session, course) if held == "teacher"]
+    if role != "teacher" and teachers == [user.id]:
+        raise ConflictError("A course needs at least one teacher.")
+    membership = _membership(session, course.id, user)
+    if membership and role:
+        membership.role = role
+    elif membership:
+        session.delete(membership)
+    elif role:
+        session.add(Membership(course_id=course.id, user_id=user.id, role=role))
+
+
+def _membership(session: Session, course_id: int, user: User) -> Membership | None:
+    return session.scalar(select(Membership).filter_by(course_id=course_id, user_id=user.id))

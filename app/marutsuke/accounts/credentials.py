@@ -1,0 +1,77 @@
+"""Sessions, API tokens and one-time links: random secrets, stored hashed."""
+
+import hashlib
+import secrets
+from collections.abc import Sequence
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy.orm import Session
+
+from marutsuke.accounts.models import Credential, CredentialKind, User
+from marutsuke.db import now
+from marutsuke.errors import InputError
+
+LIFETIMES: dict[CredentialKind, timedelta] = {
+    "session": timedelta(days=14),
+    "setup-link": timedelta(days=1),
+    "password-link": timedelta(days=7),
+    "sign-in-link": timedelta(days=1),
+}
+
+
+def new_secret() -> str:
+    return f"mt_{secrets.token_urlsafe(32)}"
+
+
+def digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def issue(session: Session, kind: CredentialKind, user: User | None, label: str = "") -> str:
+    session.execute(delete(Credential).where(Credential.expires_at < now()))
+    secret = new_secret()
+    session.add(
+        Credential(
+            kind=kind,
+            digest=digest(secret),
+            user_id=user.id if user else None,
+            label=label,
+            expires_at=now() + LIFETIMES[kind] if kind in LIFETIMES else None,
+        )
+    )
+    return secret
+
+
+def issue_link(session: Session, kind: CredentialKind, user: User | None, site: str) -> str:
+    """A link that works once. Its secret is in the fragment, which reaches no log."""
+    return f"{site.rstrip('/')}/welcome/{kind}#{issue(session, kind, user)}"
+
+
+def redeem(session: Session, kind: CredentialKind, secret: str) -> int | None:
+    """Use up a link, and return the id of the user that it was made for."""
+    spent = session.execute(
+        delete(Credential).where(_matches(kind, secret)).returning(Credential.user_id)
+    ).first()
+    if spent is None:
+        raise InputError("This link has expired or was already used. Ask for a new one.")
+    return spent[0]
+
+
+def holder(session: Session, kind: CredentialKind, secret: str) -> User | None:
+    return session.scalar(select(User).join(Credential).where(_matches(kind, secret), User.active))
+
+
+def tokens_of(session: Session, user: User) -> Sequence[Credential]:
+    return session.scalars(
+        select(Credential).filter_by(kind="token", user_id=user.id).order_by(Credential.id)
+    ).all()
+
+
+def revoke(session: Session, *which: ColumnElement[bool]) -> None:
+    session.execute(delete(Credential).where(*which))
+
+
+def _matches(kind: CredentialKind, secret: str) -> ColumnElement[bool]:
+    live = Credential.expires_at.is_(None) | (Credential.expires_at > now())
+    return (Credential.kind == kind) & (Credential.digest == digest(secret)) & live

@@ -1,0 +1,1 @@
+"""What the model does: its versions, thresholds, frozen predictions and the plan."""

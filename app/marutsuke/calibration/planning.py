@@ -1,0 +1,105 @@
+"""Asking the planner about a batch, and doing what it says.
+
+The plan is drafted without a lock, so that saves never wait for it, and carried out under one.
+"""
+
+from dataclasses import asdict, dataclass
+
+import numpy as np
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from marutsuke.calibration.freezes import add_freeze, basis_of, record_draws
+from marutsuke.calibration.models import Freeze
+from marutsuke.calibration.snapshots import View, view_of
+from marutsuke.calibration.store import ModelStore
+from marutsuke.calibration.versions import newest_model, serving_scorer
+from marutsuke.db import now
+from marutsuke.engine.planner import plan
+from marutsuke.engine.snapshot import Plan
+from marutsuke.exams.models import Batch, Outlook
+from marutsuke.jobs import service as jobs
+from marutsuke.jobs.models import ACTIVE
+from marutsuke.review import tasks
+from marutsuke.review.models import Grade
+from marutsuke.review.tasks import Offer
+
+
+@dataclass(frozen=True)
+class Draft:
+    view: View
+    plan: Plan
+    premises: object
+
+
+def draft(session: Session, store: ModelStore, batch: Batch) -> Draft:
+    premises = _premises(session, batch)
+    view = view_of(session, store, batch)
+    # Fresh entropy for every set of draws: there is no seed for anyone to learn or choose.
+    return Draft(view, plan(view.snapshot, np.random.default_rng()), premises)
+
+
+def carry_out(session: Session, drafted: Draft) -> None:
+    """The caller holds the question's lock."""
+    view, planned = drafted.view, drafted.plan
+    batch = view.ledger.batch
+    if _premises(session, batch) != drafted.premises:
+        jobs.request_plan(session, batch.question_id, batch.id)
+        return
+    _freeze(session, view, planned)
+    tasks.offer(session, batch, _offers(session, view, planned))
+    no_model = planned.by_hand and view.scorer is None and batch.policy.target is not None
+    batch.outlook = Outlook(
+        taus=dict(planned.taus),
+        queued=planned.queued,
+        by_hand="no-model" if no_model else planned.by_hand,
+    )
+    idle = not jobs.jobs_of(session, batch.id, "fit", ACTIVE)
+    if view.scorer and idle and (planned.refit or _should_encode(view, planned)):
+        jobs.enqueue(session, "fit", batch.question_id, batch.id, scorer=asdict(view.scorer))
+
+
+def _premises(session: Session, batch: Batch) -> object:
+    """What makes a plan worthless if it changes. New grades do not: they only shorten it."""
+    model = newest_model(session, batch)
+    settings = (batch.policy, batch.released, batch.revised_at, batch.question.generation)
+    return (settings, serving_scorer(session, batch), model and model.id)
+
+
+def _should_encode(view: View, planned: Plan) -> bool:
+    """The `dev` method trains only after its sample, but the encoding need not wait for that."""
+    cheap = view.scorer is not None and view.scorer.cheap_to_refit
+    return cheap and not (view.model or planned.by_hand or planned.frozen) and planned.queued > 0
+
+
+def _freeze(session: Session, view: View, planned: Plan) -> None:
+    batch, rubric = view.ledger.batch, view.ledger.rubric
+    stored = {each.part.key: each.freeze for each in view.ledger.accepted}
+    for key, frozen in planned.frozen.items():
+        if key in stored:
+            record_draws(stored[key], frozen.audit)
+        elif view.model:
+            basis = basis_of(batch, rubric)
+            freeze = Freeze(batch_id=batch.id, basis=basis, part=key, model_id=view.model.id)
+            add_freeze(session, freeze, rubric, frozen, view.unit_ids)
+            batch.revised_at = now()
+
+
+def _offers(session: Session, view: View, planned: Plan) -> list[Offer]:
+    ledger = view.ledger
+    since = select(Grade.unit_id).filter_by(question_id=ledger.batch.question_id)
+    seen_through = max(ledger.gradebook.last_id, ledger.batch.ignores_through)
+    # The next plan, which those grades have asked for, decides about these units.
+    graded_since = set(session.scalars(since.where(Grade.id > seen_through)))
+    keys = [item.key for item in ledger.rubric.items]
+    unit_ids, sizes = view.unit_ids.tolist(), view.snapshot.sizes.tolist()
+    return [
+        Offer(
+            unit_id=unit_ids[request.unit],
+            size=max(sizes[request.unit], 1),
+            spared=[key for column, key in enumerate(keys) if column not in request.columns],
+            selection=request.selection,
+        )
+        for request in planned.requests
+        if unit_ids[request.unit] not in graded_since
+    ]

@@ -1,0 +1,58 @@
+"""Changing what a teacher asks of a batch, without ever giving its audit a fresh start."""
+
+from dataclasses import replace
+
+from sqlalchemy.orm import Session
+
+from marutsuke.calibration.freezes import basis_of, freezes_of
+from marutsuke.db import now
+from marutsuke.engine.snapshot import Policy
+from marutsuke.errors import ConflictError, InputError
+from marutsuke.exams.models import Batch
+from marutsuke.jobs import service as jobs
+from marutsuke.questions.models import lock_question, rubric_of
+from marutsuke.questions.rubrics import StoredRubric
+from marutsuke.questions.schemas import PolicyIn
+
+
+def changed(policy: Policy, change: PolicyIn, rubric: StoredRubric) -> Policy:
+    keys = {item.key for item in rubric.items}
+    if unknown := change.item_targets.keys() - keys:
+        raise InputError("item_targets names “{key}”, which is not an item.", key=min(unknown))
+    policy = change.applied_to(policy)
+    return replace(policy, item_targets={k: v for k, v in policy.item_targets.items() if k in keys})
+
+
+def change_batch(session: Session, batch: Batch, change: PolicyIn) -> None:
+    lock_question(session, batch.question_id)
+    if batch.released:
+        raise ConflictError("This batch has been released. Reopen it to change its settings.")
+    rubric = rubric_of(session, batch.question)
+    old, new = batch.policy, changed(batch.policy, change, rubric)
+    if new == old:
+        return
+    freezes = freezes_of(session, batch)
+    begun = [freeze for freeze in freezes if any(freeze.drawn)]
+    if begun and (new.confidence_level, new.scope) != (old.confidence_level, old.scope):
+        raise ConflictError("The confidence level and the scope are fixed once an audit has begun.")
+    if begun and not new.audit and _tightens(old, new, rubric):
+        raise ConflictError("The model's scores are frozen. Resume the audit to lower the target.")
+    for freeze in freezes:
+        if all(freeze.basis != other.basis for other in begun):
+            session.delete(freeze)  # Nothing was drawn from it, so starting again risks nothing.
+    batch.policy, batch.revised_at = new, now()
+    jobs.request_plan(session, batch.question_id, batch.id)
+
+
+def follow_question(session: Session, batch: Batch, change: PolicyIn) -> None:
+    """A question's new settings reach the batches whose scores are not yet frozen."""
+    rubric = rubric_of(session, batch.question)
+    basis = basis_of(batch, rubric)
+    if not any(freeze.basis == basis or any(freeze.drawn) for freeze in freezes_of(session, batch)):
+        batch.policy = changed(batch.policy, change, rubric)
+    jobs.request_plan(session, batch.question_id, batch.id)
+
+
+def _tightens(old: Policy, new: Policy, rubric: StoredRubric) -> bool:
+    parts = rubric.engine.parts(new.scope)
+    return new.target is not None and any(new.target_of(p) < old.target_of(p) for p in parts)

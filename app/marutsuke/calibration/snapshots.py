@@ -1,0 +1,136 @@
+"""A batch's rows as the engine's arrays. Each array has a row for each unit, in order of id."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+import numpy as np
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from marutsuke.calibration.models import ModelVersion
+from marutsuke.calibration.store import ModelStore
+from marutsuke.calibration.versions import newest_model, serving_scorer
+from marutsuke.db import now
+from marutsuke.engine.arrays import Floats, Ints
+from marutsuke.engine.rubric import UNJUDGED
+from marutsuke.engine.scoring import Pool, Predictions, ScorerChoice
+from marutsuke.engine.snapshot import Snapshot
+from marutsuke.exams.ledger import Ledger, load_ledger
+from marutsuke.exams.models import Answer, Batch
+from marutsuke.exams.units import texts_of
+from marutsuke.review.models import Task
+
+
+@dataclass(frozen=True)
+class View:
+    """A snapshot, with the rows that it was made from."""
+
+    ledger: Ledger
+    scorer: ScorerChoice | None
+    model: ModelVersion | None
+    unit_ids: Ints
+    snapshot: Snapshot
+
+
+def view_of(session: Session, store: ModelStore, batch: Batch) -> View:
+    ledger = load_ledger(session, batch)
+    scorer, model = serving_scorer(session, batch), newest_model(session, batch)
+    # A file may be gone, as after a database was restored. The planner then asks for a new one.
+    if model and model.scorer == scorer and _file_exists(store, model):
+        unit_ids, predictions = store.load(batch.question_id, model.predictions_file)
+    else:
+        model, unit_ids, predictions = None, pool_units(ledger), None
+    claimed = select(Task.unit_id).filter_by(batch_id=batch.id).where(Task.claimed_until > now())
+    held = session.scalars(claimed.where(Task.selection != "audit")).all()
+    snapshot = snapshot_of(ledger, scorer, unit_ids, predictions)
+    return View(ledger, scorer, model, unit_ids, replace(snapshot, held=np.isin(unit_ids, held)))
+
+
+def snapshot_of(
+    ledger: Ledger, scorer: ScorerChoice | None, unit_ids: Ints, predictions: Predictions | None
+) -> Snapshot:
+    policy = ledger.batch.policy
+    if scorer is None and not ledger.accepted:
+        policy = replace(policy, target=None)
+    elif scorer and not scorer.forecasts_loss:
+        policy = replace(policy, method="dev")
+    sizes = _sizes(ledger)
+    ours = np.isin(unit_ids, [answer.unit_id or 0 for answer in ledger.answers])
+    lottery = np.full(len(unit_ids), 0.5)
+    lottery[ours] = np.random.default_rng(ledger.batch.seed).random(ours.sum())
+    return Snapshot(
+        rubric=ledger.rubric.engine,
+        policy=policy,
+        answers=ledger.size,
+        sizes=np.array([sizes[unit_id] for unit_id in unit_ids.tolist()], int),
+        graded=graded_levels(ledger, unit_ids),
+        random=np.isin(unit_ids, [unit_id or 0 for unit_id in ledger.gradebook.random_units]),
+        held=np.zeros(len(unit_ids), bool),
+        lottery=lottery,
+        predictions=predictions,
+        frozen={each.part.key: each.among(unit_ids) for each in ledger.accepted},
+    )
+
+
+def pool_units(ledger: Ledger) -> Ints:
+    """The batch's own units, and those that were graded in the question's other batches."""
+    ids = {answer.unit_id for answer in ledger.answers} | ledger.gradebook.units.keys()
+    return np.array(sorted(unit_id for unit_id in ids if unit_id), int)
+
+
+def graded_levels(ledger: Ledger, unit_ids: Ints) -> Ints:
+    levels = ledger.rubric.engine.unjudged(len(unit_ids))
+    for row, unit_id in enumerate(unit_ids.tolist()):
+        if standing := ledger.gradebook.units.get(unit_id):
+            levels[row] = ledger.rubric.indices(standing.decisions)
+    return levels
+
+
+def pool_of(session: Session, batch: Batch, unit_ids: Ints) -> Pool:
+    question = batch.question
+    return Pool(
+        texts=texts_of(session, question, unit_ids.tolist()),
+        language=question.language.partition("-")[0],
+        prompt=question.prompt,
+        references=question.reference_answers,
+        outside=_outside_scores(session, batch, unit_ids),
+    )
+
+
+def _file_exists(store: ModelStore, model: ModelVersion) -> bool:
+    return store.path(model.question_id, model.predictions_file).exists()
+
+
+def _sizes(ledger: Ledger) -> Counter[int | None]:
+    """How many answers take their score from each unit: all but those with a grade of their own."""
+    settled = {
+        answer_id
+        for answer_id, own in ledger.gradebook.answers.items()
+        if UNJUDGED not in ledger.rubric.indices(own.decisions)
+    }
+    return Counter(answer.unit_id for answer in ledger.answers if answer.id not in settled)
+
+
+def _outside_scores(session: Session, batch: Batch, unit_ids: Ints) -> Floats | None:
+    """Each unit's mean score from each outside grader that this batch has."""
+    rows = session.execute(
+        select(Answer.batch_id, Answer.unit_id, Answer.outside)
+        .join(Batch)
+        .where(Batch.question_id == batch.question_id, Answer.outside.is_not(None))
+    )
+    given: defaultdict[tuple[int | None, str], list[float]] = defaultdict(list)
+    names: set[str] = set()
+    for batch_id, unit_id, scores in rows:
+        for name, score in (scores or {}).items():
+            given[unit_id, name].append(score)
+            if batch_id == batch.id:
+                names.add(name)
+    if not names:
+        return None
+    return np.array(
+        [
+            [fmean(given.get((unit_id, name), [np.nan])) for name in sorted(names)]
+            for unit_id in unit_ids.tolist()
+        ]
+    )

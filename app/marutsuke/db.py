@@ -1,0 +1,126 @@
+"""The database: one code path for SQLite and Postgres."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any, ClassVar, Literal, TypeVar
+
+from pydantic import TypeAdapter
+from sqlalchemy import (
+    JSON,
+    URL,
+    DateTime,
+    Dialect,
+    Double,
+    MetaData,
+    Text,
+    TypeDecorator,
+    create_engine,
+    event,
+    make_url,
+)
+from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
+
+from marutsuke.errors import NotFoundError
+from marutsuke.settings import Settings
+
+CONNECTIONS = 16
+T = TypeVar("T")
+Row = TypeVar("Row", bound="Base")
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time in UTC. SQLite would hand it back without a zone."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class Document(TypeDecorator[T]):
+    """An immutable value kept as JSON. Assign a new one to change it."""
+
+    impl = JSON
+    cache_ok = True
+
+    def __init__(self, shape: type[T]) -> None:
+        super().__init__(none_as_null=True)
+        self.shape = shape
+        self._adapter = TypeAdapter(shape)
+
+    def process_bind_param(self, value: T | None, dialect: Dialect) -> Any:
+        return None if value is None else self._adapter.dump_python(value, mode="json")
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> T | None:
+        return None if value is None else self._adapter.validate_python(value)
+
+
+class Base(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {datetime: Moment, float: Double, str: Text, Literal: Text}
+
+    id: Mapped[int] = mapped_column(primary_key=True, sort_order=-1)
+
+
+# SQLite would otherwise give a deleted row's id to the next one, and clients hold on to ids.
+FRESH_IDS = {"sqlite_autoincrement": True}
+
+
+def find(session: Session, table: type[Row], row_id: int) -> Row:
+    row = session.get(table, row_id)
+    if row is None:
+        raise not_found()
+    return row
+
+
+def not_found() -> NotFoundError:
+    return NotFoundError("This does not exist, or belongs to a course that you are not in.")
+
+
+class Database:
+    def __init__(self, settings: Settings) -> None:
+        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        url = URL.create("sqlite", database=str(settings.data_dir / "marutsuke.db"))
+        if settings.database_url:
+            url = make_url(settings.database_url)
+        self.engine = create_engine(
+            url, pool_size=CONNECTIONS, pool_pre_ping=True, hide_parameters=True
+        )
+        if self.engine.dialect.name == "sqlite":
+            event.listen(self.engine, "connect", _configure_sqlite)
+
+    @contextmanager
+    def transaction(self) -> Iterator[Session]:
+        """Services never commit: the request or job that called them does, here."""
+        with Session(self.engine, expire_on_commit=False) as session, session.begin():
+            yield session
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    # The driver begins a transaction only at the first write. Reads before it see what is
+    # committed, as on Postgres, and the write waits for its turn instead of failing.
+    connection.executescript(
+        """
+        PRAGMA busy_timeout = 60000;
+        PRAGMA journal_mode = WAL;
+        PRAGMA synchronous = FULL;
+        PRAGMA foreign_keys = ON;
+        """
+    )

@@ -1,0 +1,1 @@
+"""Batches of answers: in from an upload, out as results."""

@@ -1,0 +1,51 @@
+"""A batch's results as a table for people."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from marutsuke.exams import progress
+from marutsuke.exams.ledger import load_ledger
+from marutsuke.exams.models import Answer, Batch
+from marutsuke.exams.results import results_of
+from marutsuke.sheets.export import Value
+from marutsuke.web.language import Translate
+
+
+def result_table(
+    session: Session, batch: Batch, _: Translate
+) -> tuple[list[str], list[list[Value]]]:
+    ledger = load_ledger(session, batch)
+    words = {
+        "human": _("human"),
+        "duplicate": _("duplicate"),
+        "rule": _("rule"),
+        "model": _("model"),
+        "in_review": _("in_review"),
+        "provisional": _("provisional"),
+        "final": _("final"),
+        "absent": _("absent"),
+        "certified": _("certified"),
+        "estimated": _("estimated"),
+        None: None,
+    }
+    assurance = words[progress.describe(session, ledger).assurance]
+    items = ledger.rubric.items
+    headers = [_("ID"), _("Name"), _("Answer"), *(item.name for item in items), _("Total")]
+    headers += [_("Source"), _("Status"), _("Confidence"), _("Assurance"), _("Comment")]
+    answers = select(Answer.name, Answer.text).filter_by(batch_id=batch.id).order_by(Answer.id)
+    rows: list[list[Value]] = [
+        [
+            result.external_id,
+            name,
+            text,
+            *((result.scores or {}).get(item.key) for item in items),
+            result.total,
+            words[result.source],
+            words[result.status],
+            result.confidence and round(result.confidence, 4),
+            assurance,
+            result.comment,
+        ]
+        for result, (name, text) in zip(results_of(ledger), session.execute(answers), strict=True)
+    ]
+    return headers, rows

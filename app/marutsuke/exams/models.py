@@ -1,0 +1,82 @@
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import JSON, ForeignKey, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from marutsuke.db import FRESH_IDS, Base, Document, now
+from marutsuke.engine.snapshot import ByHand, Policy
+from marutsuke.questions.models import Question
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """What the planner last concluded, for pages to show. No result depends on it."""
+
+    taus: dict[str, float | None] = field(default_factory=dict)
+    queued: int = 0
+    by_hand: ByHand | Literal["no-model"] | None = None
+
+
+class Exam(Base):
+    """Batches that are released together. An upload is an exam of one question."""
+
+    __tablename__ = "exams"
+
+    title: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    released_at: Mapped[datetime | None]
+
+
+class Batch(Base):
+    __tablename__ = "batches"
+    __table_args__ = FRESH_IDS
+
+    exam_id: Mapped[int] = mapped_column(ForeignKey("exams.id"))
+    question_id: Mapped[int] = mapped_column(ForeignKey("questions.id"), index=True)
+    policy: Mapped[Policy] = mapped_column(Document(Policy))
+    seed: Mapped[int]
+    """Orders the first sample. The audit's draws do not come from it."""
+    ignores_through: Mapped[int]
+    """The question's grades up to this id were retired before the batch could use them."""
+    released_rubric: Mapped[int | None]
+    """A released batch keeps this rubric version."""
+    released_through: Mapped[int | None]
+    """A released batch takes no grade after this id from another batch."""
+    outlook: Mapped[Outlook] = mapped_column(Document(Outlook), default=Outlook())
+    revised_at: Mapped[datetime] = mapped_column(default=now)
+    """When something other than a grade last changed its results."""
+
+    exam: Mapped[Exam] = relationship()
+    question: Mapped[Question] = relationship()
+
+    @property
+    def released(self) -> bool:
+        return self.released_rubric is not None
+
+
+class Unit(Base):
+    """A question's answers that are equal after trimming. People grade it once."""
+
+    __tablename__ = "units"
+    __table_args__ = (UniqueConstraint("question_id", "digest"), FRESH_IDS)
+
+    question_id: Mapped[int] = mapped_column(ForeignKey("questions.id"))
+    digest: Mapped[str]
+    text: Mapped[str]
+
+
+class Answer(Base):
+    __tablename__ = "answers"
+    __table_args__ = (UniqueConstraint("batch_id", "external_id"), FRESH_IDS)
+
+    batch_id: Mapped[int] = mapped_column(ForeignKey("batches.id", ondelete="CASCADE"))
+    external_id: Mapped[str]
+    name: Mapped[str | None]
+    text: Mapped[str | None]
+    """As given. None if the student was absent."""
+    unit_id: Mapped[int | None] = mapped_column(ForeignKey("units.id"), index=True)
+    """None if blank or absent."""
+    outside: Mapped[dict[str, float] | None] = mapped_column(JSON(none_as_null=True))
+    """Other graders' scores, by name."""

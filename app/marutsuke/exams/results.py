@@ -1,0 +1,113 @@
+"""Each answer's final score, derived from grades, rules and accepted predictions in that order."""
+
+from collections import defaultdict
+from datetime import datetime
+from typing import NamedTuple
+
+from marutsuke.exams.ledger import AnswerRow, Ledger
+from marutsuke.exams.schemas import Source, Status
+
+
+class Score(NamedTuple):
+    scores: dict[str, float] | None
+    source: Source | None
+    confidence: float | None
+    status: Status
+
+    @property
+    def total(self) -> float | None:
+        return None if self.scores is None else round(sum(self.scores.values()), 9)
+
+
+class Result(NamedTuple):
+    answer_id: int
+    external_id: str
+    total: float | None
+    scores: dict[str, float] | None
+    source: Source | None
+    confidence: float | None
+    status: Status
+    conflict: bool
+    comment: str
+    revision: int
+    updated_at: datetime
+
+
+_OPEN = Score(None, None, None, "in_review")
+_ABSENT = Score(None, "rule", None, "absent")
+
+
+class Scoresheet:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._items = [item.key for item in ledger.rubric.items]
+        self._predicted = _standing_predictions(ledger)
+        self._conflicts = _conflicts(ledger)
+        # Any grade can complete the audit, or reopen it, and so change every model score.
+        times = [grade.created_at for grade in ledger.gradebook.grades[-1:]]
+        self._last_change = max([ledger.batch.revised_at, *times])
+
+    def score(self, answer: AnswerRow) -> Score:
+        gradebook = self._ledger.gradebook
+        own, unit = gradebook.answers.get(answer.id), gradebook.units.get(answer.unit_id)
+        decisions = (unit.decisions if unit else {}) | (own.decisions if own else {})
+        graded = self._ledger.rubric.scores(decisions) if decisions else {}
+        if len(graded) == len(self._items):
+            seen = own or (unit and answer.id in unit.seen)
+            return Score(graded, "human" if seen else "duplicate", 1.0, "final")
+        if answer.absent:
+            return _ABSENT
+        if answer.unit_id is None:
+            return Score(dict.fromkeys(self._items, 0.0) | graded, "rule", 1.0, "final")
+        predicted, confidence = self._predicted.get(answer.unit_id, ({}, 0.0))
+        scores = predicted | graded
+        if len(scores) < len(self._items):
+            return _OPEN
+        status: Status = "final" if self._ledger.batch.released else "provisional"
+        return Score({key: scores[key] for key in self._items}, "model", confidence, status)
+
+    def result(self, answer: AnswerRow) -> Result:
+        score = self.score(answer)
+        latest = self._ledger.gradebook.latest(answer.id, answer.unit_id)
+        updated_at = max(self._ledger.batch.revised_at, latest.created_at) if latest else None
+        if score.source in ("model", None):
+            updated_at = self._last_change
+        return Result(
+            answer.id,
+            answer.external_id,
+            score.total,
+            *score,
+            conflict=answer.unit_id in self._conflicts,
+            comment=latest.comment if latest else "",
+            revision=latest.id if latest else 0,
+            updated_at=updated_at or self._ledger.batch.revised_at,
+        )
+
+
+def results_of(ledger: Ledger) -> list[Result]:
+    return list(map(Scoresheet(ledger).result, ledger.answers))
+
+
+def _standing_predictions(ledger: Ledger) -> dict[int, tuple[dict[str, float], float]]:
+    """By unit: the model's points, and its confidence in the least sure part of them."""
+    predicted: dict[int, tuple[dict[str, float], float]] = {}
+    for accepted in ledger.accepted if ledger.scores_stand else ():
+        columns = list(zip(accepted.part.columns, accepted.part.items, strict=True))
+        for unit_id, levels, confidence in accepted.predictions():
+            scores, least = predicted.get(unit_id, ({}, 1.0))
+            scores |= {item.key: item.points[levels[column]] for column, item in columns}
+            predicted[unit_id] = scores, min(least, confidence)
+    return predicted
+
+
+def _conflicts(ledger: Ledger) -> set[int]:
+    """Units in which an imported grade disagrees with another."""
+    gradebook = ledger.gradebook
+    opinions: defaultdict[tuple[int, str], set[str]] = defaultdict(set)
+    for own in gradebook.answers.values():
+        unit_id = own.latest.unit_id
+        if unit_id is not None and own.latest.selection in ("imported", "dev"):
+            unit = gradebook.units.get(unit_id)
+            for key, level in (*own.decisions.items(), *(unit.decisions.items() if unit else ())):
+                opinions[unit_id, key].add(level)
+    return {unit_id for (unit_id, _), levels in opinions.items() if len(levels) > 1}

@@ -1,0 +1,100 @@
+"""How workers take jobs, keep them, and lose them when they die."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, exists, select, update
+from sqlalchemy.orm import Session, aliased
+
+from marutsuke.db import now
+from marutsuke.errors import UserError
+from marutsuke.jobs import service
+from marutsuke.jobs.models import Job, Queue
+from marutsuke.questions.models import lock_question
+
+LEASE = timedelta(seconds=15)
+RESEND_AFTER = timedelta(seconds=15)
+MOST_ATTEMPTS = 4
+
+
+def next_ready(session: Session, queue: Queue) -> int | None:
+    query = select(Job.id).filter_by(queue=queue).where(_ready()).order_by(Job.id)
+    return session.scalar(query.limit(1))
+
+
+def take_unsent(session: Session) -> Sequence[tuple[int, Queue]]:
+    """Mark as sent the jobs that a broker was never given, or may have lost."""
+    due = (_ready(), Job.sent_at.is_(None) | (Job.sent_at < now() - RESEND_AFTER))
+    if not session.scalar(select(exists().where(*due))):
+        return []
+    taken = update(Job).where(*due).values(sent_at=now()).returning(Job.id, Job.queue)
+    return [(job_id, queue) for job_id, queue in session.execute(taken)]
+
+
+def start(session: Session, job_id: int) -> Job | None:
+    """Take the job, unless it has been taken, called off, or must wait for another."""
+    job = _locked(session, job_id)
+    if job is None:
+        return None
+    job.sent_at = None
+    if not session.scalar(select(exists().where(Job.id == job_id, _ready()))):
+        return None
+    job.state, job.lease_until = "running", now() + LEASE
+    job.attempts += 1
+    return job
+
+
+def renew(session: Session, job: Job, progress: float) -> bool:
+    """Extend the lease. False if this attempt no longer holds it."""
+    renewed = session.scalar(
+        update(Job)
+        .filter_by(id=job.id, state="running", attempts=job.attempts)
+        .values(lease_until=now() + LEASE, progress=progress)
+        .returning(Job.id)
+    )
+    return renewed is not None
+
+
+def held(session: Session, job: Job) -> Job | None:
+    """The job's row, with its question locked, if this attempt still holds it."""
+    row = _locked(session, job.id)
+    return row if row and (row.state, row.attempts) == ("running", job.attempts) else None
+
+
+def give_back(session: Session, job: Job) -> None:
+    """After a crash: try again, up to a limit, since the job itself may be the cause."""
+    if job.attempts < MOST_ATTEMPTS:
+        job.state = "queued"
+        return
+    error = UserError(
+        "The work stopped {count} times before it finished. "
+        "The server may be short of memory; its log has the details.",
+        count=job.attempts,
+    )
+    service.end(session, job, "failed", error)
+
+
+def recover_one(session: Session) -> None:
+    """Give back a job whose worker has gone silent."""
+    lapsed = select(Job.id).filter_by(state="running").where(Job.lease_until < now())
+    job_id = session.scalar(lapsed.limit(1))
+    job = _locked(session, job_id) if job_id else None
+    if job and session.scalar(lapsed.filter_by(id=job.id)):
+        give_back(session, job)
+
+
+def _locked(session: Session, job_id: int) -> Job | None:
+    question_id = session.scalar(select(Job.question_id).filter_by(id=job_id))
+    if question_id is None:
+        return None
+    lock_question(session, question_id)
+    return session.scalar(select(Job).filter_by(id=job_id))
+
+
+def _ready() -> ColumnElement[bool]:
+    """A question runs one job at a time on each queue."""
+    other = aliased(Job)
+    busy = exists().where(
+        other.question_id == Job.question_id, other.queue == Job.queue, other.state == "running"
+    )
+    return (Job.state == "queued") & ~busy

@@ -1,0 +1,1 @@
+"""Questions, their rubrics and their settings."""

@@ -1,0 +1,62 @@
+from datetime import datetime
+
+from sqlalchemy import JSON, ForeignKey, UniqueConstraint, select, update
+from sqlalchemy.orm import Mapped, Session, mapped_column
+
+from marutsuke.db import Base, Document, now
+from marutsuke.engine.scoring import ScorerChoice
+from marutsuke.engine.snapshot import Policy
+from marutsuke.questions.rubrics import StoredRubric
+
+
+class Question(Base):
+    __tablename__ = "questions"
+
+    course_id: Mapped[int] = mapped_column(ForeignKey("courses.id"), index=True)
+    title: Mapped[str]
+    language: Mapped[str]
+    prompt: Mapped[str]
+    reference_answers: Mapped[list[str]] = mapped_column(JSON)
+    rubric_version: Mapped[int]
+    policy: Mapped[Policy] = mapped_column(Document(Policy))
+    """What its next batch starts with."""
+    scorer: Mapped[ScorerChoice] = mapped_column(Document(ScorerChoice))
+    retired_through: Mapped[int] = mapped_column(default=0)
+    """Its next batch ignores the grades up to this id."""
+    generation: Mapped[int] = mapped_column(default=1)
+    """Rises with any change that outdates its models. Work begun before that is dropped."""
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class RubricVersion(Base):
+    """Never changed: an edit adds the next one."""
+
+    __tablename__ = "rubric_versions"
+    __table_args__ = (UniqueConstraint("question_id", "version"),)
+
+    question_id: Mapped[int] = mapped_column(ForeignKey("questions.id"))
+    version: Mapped[int]
+    rubric: Mapped[StoredRubric] = mapped_column(Document(StoredRubric))
+    prompt: Mapped[str]
+    author_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+def rubric_of(session: Session, question: Question, version: int | None = None) -> StoredRubric:
+    return session.scalars(
+        select(RubricVersion.rubric).filter_by(
+            question_id=question.id, version=version or question.rubric_version
+        )
+    ).one()
+
+
+def lock_question(session: Session, question_id: int) -> None:
+    """Wait until no other transaction is changing the question, its batches, grades or jobs.
+
+    Whatever was loaded before is read afresh. An update is the one lock that both databases have.
+    """
+    session.execute(
+        update(Question).filter_by(id=question_id).values(generation=Question.generation),
+        execution_options={"synchronize_session": False},
+    )
+    session.expire_all()

@@ -1,0 +1,53 @@
+from fastapi import APIRouter, Request, Response
+
+from marutsuke.accounts import courses
+from marutsuke.accounts.api import LedCourse
+from marutsuke.accounts.auth import Caller
+from marutsuke.exams import progress
+from marutsuke.exams.batches import batches_of
+from marutsuke.exams.ledger import load_ledger
+from marutsuke.questions import service
+from marutsuke.questions.api import LedQuestion
+from marutsuke.web.dependencies import Db
+from marutsuke.web.templates import render
+
+router = APIRouter()
+
+
+@router.get("/")
+def home(request: Request, session: Db, user: Caller) -> Response:
+    """Every question, with the batches that are still being worked on."""
+    overview = [
+        (
+            course,
+            courses.role_in(session, user, course.id),
+            [
+                (question, progress.of_unreleased(session, question))
+                for question in service.questions_in(session, course.id)
+            ],
+        )
+        for course in courses.courses_of(session, user)
+    ]
+    return render(request, "questions/home.html", overview=overview)
+
+
+@router.get("/courses/{course_id}/questions/new")
+def new_question(request: Request, course: LedCourse) -> Response:
+    return render(request, "questions/editor.html", course_id=course.id, question=None)
+
+
+@router.get("/questions/{question_id}")
+def question_batches(request: Request, question: LedQuestion, session: Db) -> Response:
+    ledgers = (load_ledger(session, batch) for batch in batches_of(session, question.id))
+    return render(
+        request,
+        "questions/question.html",
+        question=service.describe(session, question),
+        batches=[progress.describe(session, ledger) for ledger in ledgers],
+    )
+
+
+@router.get("/questions/{question_id}/edit")
+def edit_question(request: Request, question: LedQuestion, session: Db) -> Response:
+    described = service.describe(session, question)
+    return render(request, "questions/editor.html", course_id=None, question=described)

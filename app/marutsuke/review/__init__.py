@@ -1,0 +1,1 @@
+"""What people do: tasks, claims and grades."""

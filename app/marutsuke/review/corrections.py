@@ -1,0 +1,35 @@
+"""A teacher's change to a result. After the release it is logged as an appeal."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from marutsuke.accounts.models import User
+from marutsuke.errors import ConflictError
+from marutsuke.exams.models import Answer, Batch
+from marutsuke.questions.models import lock_question, rubric_of
+from marutsuke.review import grades
+from marutsuke.review.gradebook import load_gradebook
+from marutsuke.review.grades import NewGrade
+from marutsuke.review.models import Grade, Task
+from marutsuke.review.schemas import CorrectionIn
+
+
+def correct(session: Session, user: User, batch: Batch, answer: Answer, body: CorrectionIn) -> None:
+    lock_question(session, batch.question_id)
+    gradebook = load_gradebook(session, batch, Grade.unit_id == answer.unit_id)
+    version = batch.released_rubric or batch.question.rubric_version
+    latest = gradebook.latest(answer.id, answer.unit_id)
+    if body.revision != (latest.id if latest else 0) or body.rubric_version not in (None, version):
+        raise ConflictError("This grade or its rubric changed after you opened it. Reload first.")
+    drawn = select(Task.id).filter_by(unit_id=answer.unit_id, selection="audit", state="open")
+    if session.scalar(drawn.filter_by(batch_id=batch.id)):
+        raise ConflictError("This answer is waiting in the spot check. Grade it there first.")
+    rubric = rubric_of(session, batch.question, version)
+    grade = NewGrade(
+        answer.unit_id,
+        answer.id,
+        grades.decide(rubric, body.scores, rubric.items),
+        shared=body.identical and answer.unit_id is not None,
+        comment=body.comment,
+    )
+    grades.record(session, user, batch, "appeal" if batch.released else "correction", [grade])

@@ -1,0 +1,90 @@
+"""Reading the history of grades: which decisions stand now."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, func, select
+from sqlalchemy.orm import Session
+
+from marutsuke.exams.models import Batch
+from marutsuke.questions.rubrics import Decisions
+from marutsuke.review.models import Grade, GradeSelection
+
+
+class GradeRow(NamedTuple):
+    id: int
+    batch_id: int | None
+    unit_id: int | None
+    answer_id: int | None
+    shared: bool
+    decisions: Decisions
+    comment: str
+    selection: GradeSelection
+    grader_id: int
+    created_at: datetime
+
+
+@dataclass
+class Standing:
+    """What the grades on one unit or one answer add up to: the latest word on each item."""
+
+    latest: GradeRow
+    decisions: Decisions = field(default_factory=dict)
+    seen: set[int | None] = field(default_factory=set)
+    """The answers that people had in front of them."""
+
+
+class Gradebook:
+    """The grades that count for one batch, its question's earlier ones included."""
+
+    def __init__(self, grades: Sequence[GradeRow], batch_id: int) -> None:
+        self.grades = grades
+        self.units: dict[int | None, Standing] = {}
+        self.random_units = {g.unit_id for g in grades if g.selection in ("random", "dev")}
+        own: defaultdict[int | None, dict[int | None, Standing]] = defaultdict(dict)
+        for grade in grades:
+            ours = grade.batch_id == batch_id
+            if grade.shared:
+                _add(self.units, grade.unit_id, grade)
+                if ours and grade.selection in ("correction", "appeal"):
+                    own.pop(grade.unit_id, None)  # The teacher said: the same for all of them.
+            elif ours:
+                _add(own[grade.unit_id], grade.answer_id, grade)
+        self.answers = {answer: each for unit in own.values() for answer, each in unit.items()}
+
+    @property
+    def last_id(self) -> int:
+        return self.grades[-1].id if self.grades else 0
+
+    def latest(self, answer_id: int, unit_id: int | None) -> GradeRow | None:
+        """The grade that had the last word on an answer. Its own come before its unit's."""
+        standing = self.answers.get(answer_id) or self.units.get(unit_id)
+        return standing.latest if standing else None
+
+
+def load_gradebook(session: Session, batch: Batch, *only: ColumnElement[bool]) -> Gradebook:
+    columns = [getattr(Grade, name) for name in GradeRow._fields]
+    rows = session.execute(select(*columns).where(counts_for(batch), *only).order_by(Grade.id))
+    return Gradebook(list(map(GradeRow._make, rows)), batch.id)
+
+
+def counts_for(batch: Batch) -> ColumnElement[bool]:
+    counts = (Grade.question_id == batch.question_id) & (Grade.id > batch.ignores_through)
+    if batch.released_through is None:
+        return counts
+    return counts & ((Grade.id <= batch.released_through) | (Grade.batch_id == batch.id))
+
+
+def last_grade_id(session: Session, question_id: int) -> int:
+    """Grades are written under the question's lock, so none with a lower id can turn up later."""
+    return session.scalar(select(func.max(Grade.id)).filter_by(question_id=question_id)) or 0
+
+
+def _add(standings: dict[int | None, Standing], key: int | None, grade: GradeRow) -> None:
+    standing = standings.setdefault(key, Standing(grade))
+    standing.latest = grade
+    standing.decisions |= grade.decisions
+    standing.seen.add(grade.answer_id)

@@ -1,0 +1,32 @@
+"""Grades as they are shown: in the points that they were worth when given."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from marutsuke.accounts.models import User
+from marutsuke.db import find
+from marutsuke.exams.models import Answer, Batch
+from marutsuke.questions.models import rubric_of
+from marutsuke.review.models import Grade
+from marutsuke.review.schemas import GradeOut
+
+
+def describe(session: Session, batch: Batch, grade: Grade) -> GradeOut:
+    scores = rubric_of(session, batch.question, grade.rubric_version).scores(grade.decisions)
+    return GradeOut(
+        id=grade.id,
+        scores=scores,
+        total=sum(scores.values()),
+        comment=grade.comment,
+        selection=grade.selection,
+        grader=find(session, User, grade.grader_id).label,
+        rubric_version=grade.rubric_version,
+        created_at=grade.created_at,
+    )
+
+
+def history(session: Session, batch: Batch, answer: Answer) -> list[GradeOut]:
+    """Every grade on an answer or on its unit, oldest first, retired ones included."""
+    about = (Grade.answer_id == answer.id) | (Grade.shared & (Grade.unit_id == answer.unit_id))
+    grades = session.scalars(select(Grade).where(about).order_by(Grade.id))
+    return [describe(session, batch, grade) for grade in grades]

@@ -1,0 +1,1 @@
+"""What every route shares: transactions, errors, language and templates."""

@@ -1,0 +1,56 @@
+"""Running jobs on Celery. Messages carry only an id, so losing the broker loses nothing."""
+
+from time import monotonic, sleep
+
+from celery import Celery
+from celery.exceptions import OperationalError
+
+from marutsuke.db import Database
+from marutsuke.jobs import leases
+from marutsuke.jobs.models import Queue
+from marutsuke.settings import Settings
+from marutsuke_workers.runner import POLL_SECONDS, SWEEP_SECONDS, outlasting, run_job, sweep
+
+TASK = "marutsuke.run_job"
+
+
+def consume(settings: Settings, queue: Queue) -> None:
+    """One job at a time, in this process: models stay warm, and torch is never forked."""
+    database = Database(settings)
+    app = _celery(settings)
+
+    def run(job_id: int) -> None:
+        run_job(settings, database, job_id)
+
+    app.task(name=TASK)(run)
+    options = ["--pool=solo", "--loglevel=WARNING", "--without-gossip", "--without-mingle"]
+    app.worker_main(["--quiet", "worker", f"--queues={queue}", f"--hostname={queue}@%h", *options])
+
+
+def relay(settings: Settings, database: Database) -> None:
+    """Hand committed jobs to the broker, and again if nothing comes of it."""
+    app = _celery(settings)
+    swept = 0.0
+    while True:
+        with outlasting(OperationalError):
+            if monotonic() - swept > SWEEP_SECONDS:
+                sweep(database)
+                swept = monotonic()
+            with database.transaction() as session:
+                due = leases.take_unsent(session)
+            for job_id, queue in due:
+                app.send_task(TASK, [job_id], queue=queue)
+            sleep(POLL_SECONDS)
+
+
+def _celery(settings: Settings) -> Celery:
+    app = Celery("marutsuke", broker=settings.broker_url)
+    app.conf.update(
+        task_acks_late=True,
+        task_ignore_result=True,
+        worker_prefetch_multiplier=1,
+        worker_enable_remote_control=False,
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+    )
+    return app

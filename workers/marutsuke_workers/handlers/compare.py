@@ -1,0 +1,34 @@
+"""Try every scorer on a question's graded answers."""
+
+from sqlalchemy import select
+
+from marutsuke.calibration.models import Candidate, Comparison
+from marutsuke.engine.models.comparison import compare, every_choice, recommend
+from marutsuke.engine.scoring import ScorerChoice
+from marutsuke_workers.attempt import Attempt
+from marutsuke_workers.training import prepare, with_site_encoder
+
+
+def run(attempt: Attempt) -> None:
+    request = select(Comparison).filter_by(job_id=attempt.job.id)
+    with attempt.transaction() as session:
+        asked = session.scalars(request).one()
+    lesson = prepare(attempt)
+    own = lesson.question.scorer
+    kernel = with_site_encoder(own if own.name == "kernel" else ScorerChoice(), attempt.settings)
+    trials = compare(
+        every_choice(kernel, asked.tuned),
+        lesson.pool,
+        lesson.snapshot.rubric,
+        lesson.snapshot.graded,
+        asked.target,
+        attempt.settings.runtime,
+        attempt.report,
+    )
+    best = recommend(trials)
+    with attempt.transaction() as session:
+        attempt.finish(session)
+        session.scalars(request).one().candidates = [
+            Candidate(t.choice, t.qwk, t.rmse, t.coverage, t.answers, recommended=t is best)
+            for t in trials
+        ]

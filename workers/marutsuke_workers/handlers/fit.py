@@ -1,0 +1,12 @@
+"""Learn from a question's grades, and score a batch."""
+
+from marutsuke.calibration.versions import scorer_of
+from marutsuke_workers.attempt import Attempt
+from marutsuke_workers.training import prepare, train
+
+
+def run(attempt: Attempt) -> None:
+    trained = train(attempt, prepare(attempt), scorer_of(attempt.job))
+    with attempt.transaction() as session:
+        attempt.finish(session)
+        session.add(trained.version)
