@@ -4,9 +4,11 @@ python benchmarks/sheet_speed.py FOLDER    FOLDER holds graded CSV files: id, an
 """
 
 import sys
+from collections.abc import Callable
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
+from time import process_time
 from timeit import repeat
 
 from marutsuke.sheets.answers import read_answers
@@ -23,6 +25,10 @@ def read(data: bytes) -> None:
     read_answers(read_table(data), Columns(ids=(0,), answer=1, scores={"score": 2}))
 
 
+def cpu_seconds(job: Callable[[], object]) -> float:
+    return min(repeat(job, timer=process_time, number=1, repeat=3))
+
+
 def main(folder: Path) -> None:
     texts = [text for path in sorted(folder.glob("*.csv")) for text in read_graded(path).texts]
     # Numbered, so that a workbook cannot share the repeats.
@@ -32,8 +38,8 @@ def main(folder: Path) -> None:
     ]
     for name, write in (("csv", write_csv), ("xlsx", write_xlsx)):
         data = write(HEADERS, rows)
-        writing = min(repeat(partial(write, HEADERS, rows), number=1, repeat=3))
-        reading = min(repeat(partial(read, data), number=1, repeat=3))
+        writing = cpu_seconds(partial(write, HEADERS, rows))
+        reading = cpu_seconds(partial(read, data))
         print(f"{name}: {len(data) / MEGABYTE:.1f} MB, write {writing:.2f} s, read {reading:.2f} s")
 
 
