@@ -15,6 +15,7 @@ from marutsuke.jobs import service as jobs
 from marutsuke.jobs.models import Job
 from marutsuke.review import claims
 from marutsuke.settings import Settings
+from marutsuke_workers import handlers
 from marutsuke_workers.attempt import Attempt, LeaseLostError
 
 POLL_SECONDS = 0.05
@@ -51,19 +52,18 @@ def sweep(database: Database) -> None:
 
 
 @contextmanager
-def outlasting(*outages: type[Exception]) -> Iterator[None]:
+def outlasting(outage: type[Exception] = OperationalError) -> Iterator[None]:
     """For the body of a loop that has to carry on when a server comes back."""
     try:
         yield
-    except (OperationalError, *outages) as error:
+    except (OperationalError, outage) as error:
         log.warning("Trying again shortly: %s", error)
         sleep(SWEEP_SECONDS)
 
 
 def _handler(job: Job) -> Callable[[Attempt], None]:
     """Imported on demand, so that the light queue never loads a model library."""
-    handler: Callable[[Attempt], None]
-    handler = import_module(f"marutsuke_workers.handlers.{job.kind}").run
+    handler: Callable[[Attempt], None] = import_module(f"{handlers.__name__}.{job.kind}").run
     return handler
 
 

@@ -8,8 +8,6 @@ from marutsuke.calibration.schemas import Forecast
 from marutsuke.web.language import Translate
 
 _INK, _ACCENT, _RULE = "#2b5d8c", "#c8402a", "#e4e1da"
-# Text stays text, so that the browser draws it with a font that has Japanese.
-_STYLE = {"svg.fonttype": "none", "font.size": 10, "font.sans-serif": ["DejaVu Sans"]}
 _one_at_a_time = threading.Lock()  # Matplotlib's settings and fonts are global.
 
 
@@ -25,7 +23,12 @@ def workload_chart(forecast: Forecast, _: Translate) -> bytes:
         for name in ("low", "likely", "high")
     )
     svg = io.BytesIO()
-    with _one_at_a_time, rc_context(_STYLE), warnings.catch_warnings(action="ignore"):
+    # Text stays text, so the browser draws it. That Matplotlib's font lacks Japanese is no matter.
+    with (
+        _one_at_a_time,
+        rc_context({"svg.fonttype": "none"}),
+        warnings.catch_warnings(action="ignore"),
+    ):
         figure = Figure(figsize=(6.6, 3.6), layout="constrained")
         axes = figure.subplots()
         axes.fill_between(targets, low, high, color=_INK, alpha=0.14, linewidth=0)

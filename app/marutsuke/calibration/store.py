@@ -41,6 +41,7 @@ class ModelStore:
         return arrays["unit_ids"], Predictions(
             **{name: arrays[name] for name in _ARRAYS},
             forecasts_loss=bool(arrays["forecasts_loss"][0]),
+            probabilities=(),
         )
 
     def keep_only(self, question_id: int, names: Collection[str | None]) -> None:

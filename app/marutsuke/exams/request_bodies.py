@@ -51,7 +51,8 @@ def _inlined(model: type[BaseModel]) -> dict[str, Any]:
 
 def documented(*, json: bool) -> dict[str, Any]:
     """The OpenAPI request body of a route that takes a file, and perhaps JSON too."""
-    form = _inlined(UploadOptions) | {"required": ["file"]}
+    form = _inlined(UploadOptions)
+    form["required"] = ["file"]
     form["properties"]["file"] = {"type": "string", "format": "binary"}
     content = {"application/json": {"schema": _inlined(BatchIn)}} if json else {}
     content["multipart/form-data"] = {"schema": form}

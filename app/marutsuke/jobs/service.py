@@ -43,7 +43,7 @@ def jobs_of(
 
 def end(session: Session, job: Job, state: JobState, error: UserError | None = None) -> None:
     job.state = state
-    job.failure = error and Failure.of(error)
+    job.failure = Failure.of(error) if error else None
     if job.kind != "plan" and job.batch_id:
         request_plan(session, job.question_id, job.batch_id)
     if state == "done" and job.kind in ("plan", "fit"):

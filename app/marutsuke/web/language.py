@@ -18,6 +18,8 @@ Translate = Callable[[str], str]
 @cache
 def translations(language: str) -> NullTranslations:
     """Compiled when first needed, so that there is no build step."""
+    if language == "en":
+        return NullTranslations()  # The messages are written in English.
     compiled = io.BytesIO()
     with (files("marutsuke_frontend") / "locales" / f"{language}.po").open("rb") as catalogue:
         write_mo(compiled, read_po(catalogue, locale=language))
