@@ -54,8 +54,12 @@ class Audit:
 
     @property
     def waiting(self) -> Ints:
-        """The draws that nobody has graded yet, oldest first."""
-        return self.draws[np.isnan(self.loss[self.draws])]
+        """The draws that nobody has graded yet, oldest first.
+
+        A unit that left the undrawn with a grade which was then withdrawn holds up the proof just
+        as a draw does, so it waits among them.
+        """
+        return self.taken[np.isnan(self.loss[self.taken])]
 
     def draw(self, count: int, rng: np.random.Generator) -> "Audit":
         """Issue up to `count` more draws. Units graded meanwhile leave the undrawn first."""

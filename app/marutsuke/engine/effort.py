@@ -13,12 +13,13 @@ from marutsuke.engine.arrays import Floats, Ints
 from marutsuke.engine.audit import STAKES, Audit
 from marutsuke.engine.metrics import budget
 
-LEARNING_EXPONENT = 0.25
+LEARNING_EXPONENT = 0.22
 """The loss on the answers that a model keeps falls as this power of its number of grades."""
 
-_STAKE = float(np.mean(STAKES))
-_VOLATILITY = 0.3  # Wealth lost to the unevenness of errors, per error of the worst size.
-_TIMES = np.geomspace(0.02, 200, 40)
+_STAKE = float(np.median(STAKES))
+_VOLATILITY = 0.1  # Wealth lost to the unevenness of errors, per error of the worst size.
+_TIMES = 40
+_LAST_TIME = 30  # No weight is below 1/4, so by then next to nothing is undrawn.
 _CHOICES = 48
 
 
@@ -34,24 +35,27 @@ class Prospect:
     delta: float | None
     """None if there will be no audit."""
 
-    def best_split(self, target: float, grades: int, scale: float = 1.0) -> tuple[int, float]:
-        """How many units to keep, and how many of those an audit draws, for the least work in all.
+    def best_split(self, target: float, grades: int | None, scales: Floats) -> tuple[Ints, Floats]:
+        """How many units to keep for the least work in all, and how many of them stay undrawn.
 
-        The model has learnt from `grades` so far, and will from each unit that it does not keep.
-        `scale` multiplies every expected loss.
+        The model has learnt from `grades` so far, and will from each unit that it does not keep;
+        None is a model that learns no more. There is one result for each of `scales`, by which
+        the expected losses are multiplied.
         """
         count = len(self.units)
         kept = np.arange(count + 1)
         if self.delta is not None:
             kept = np.unique(np.linspace(0, count, _CHOICES).round().astype(int))
-        learnt = scale * (grades / (grades + count - kept)) ** LEARNING_EXPONENT
+        growth = 1 + (count - kept) / (grades or np.inf)
+        learnt = np.outer(scales, growth**-LEARNING_EXPONENT)
         if self.delta is None:
-            within = learnt * np.append(0, self.expected.cumsum()) <= budget(target, self.answers)
-            return int(kept[within][-1]), 0.0
-        audit = Audit.begin(self.answers, self.delta, self.worst, self.expected)
-        draws = expected_draws(audit, target, kept, learnt)
-        best = np.argmax(kept - draws)
-        return int(kept[best]), float(draws[best])
+            loss = learnt * np.append(0, self.expected.cumsum())
+            spared = np.where(loss <= budget(target, self.answers), kept, 0.0)
+        else:
+            audit = Audit.begin(self.answers, self.delta, self.worst, self.expected)
+            draws = expected_draws(audit, target, np.tile(kept, len(scales)), learnt.ravel())
+            spared = kept - draws.reshape(learnt.shape)
+        return kept[spared.argmax(axis=1)], spared.max(axis=1)
 
 
 def expected_draws(audit: Audit, target: float, kept: Ints, scales: Floats) -> Floats:
@@ -64,7 +68,7 @@ def expected_draws(audit: Audit, target: float, kept: Ints, scales: Floats) -> F
     allowed, needed = budget(target, audit.answers), -np.log(audit.delta)
     if allowed == 0 or not len(worst):
         return kept.astype(float)
-    times = _TIMES * needed / allowed
+    times = np.geomspace(0.1 * min(needed / allowed, 1), _LAST_TIME, _TIMES)
     undrawn = np.exp(-np.outer(weight, times))
 
     def summed(values: Floats) -> Floats:

@@ -40,8 +40,8 @@ class OddnessGuard:
 
     def odd(self, graded: Ints, predicted: Ints) -> Bools:
         """Which units go to a person, given everybody's levels, shaped (units, items)."""
-        read = (graded != UNJUDGED).any(axis=1)
-        marked = (graded > 0).any(axis=1)
+        read = np.asarray((graded != UNJUDGED).any(axis=1))
+        marked = np.asarray((graded > 0).any(axis=1))
         enough = marked.sum() >= _LEAST_EXAMPLES
 
         def beyond(sign: Floats, floor: float) -> Bools:

@@ -17,7 +17,7 @@ from marutsuke.engine.worth import reason_for_hand, sample_left, sample_size
 
 _LEAST_ROUND = 15
 _ROUND_SHARE = 0.1  # Of the grades so far: the more a model has seen, the less one more moves it.
-_WAITING_SHARE = 0.06  # Of the batch: the random sample that fills the wait for a first model.
+_WAITING_SHARE = 0.05  # Of the batch: the further random answers on offer until the first model.
 _MOST_WHILE_WAITING = 300
 
 
@@ -29,8 +29,6 @@ def plan(snapshot: Snapshot, rng: np.random.Generator) -> Plan:
     if reason := reason_for_hand(snapshot):
         return _by_hand(snapshot, reason)
     parts = [part for part in snapshot.parts if part.key not in snapshot.frozen]
-    if not parts:
-        return _audit(snapshot, snapshot.frozen, rng)
     if not _open_cells(snapshot, parts).any():
         return _audit(snapshot, snapshot.frozen, rng)
     if snapshot.policy.method == "dev":
@@ -44,7 +42,7 @@ def _by_hand(snapshot: Snapshot, reason: ByHand) -> Plan:
     # What a model has picked over is no longer a random sample.
     picked_over = reason == "too-hard" or bool(snapshot.frozen)
     wanted = _open_cells(snapshot, snapshot.parts)
-    units = _in_random_order(snapshot, wanted.any(axis=1))
+    units = _in_random_order(snapshot, wanted)
     requests = _requests(wanted, units, "chosen" if picked_over else "random")
     return Plan(requests, False, snapshot.frozen, _frozen_taus(snapshot.frozen), len(units), reason)
 
@@ -64,10 +62,7 @@ def _first_sample(snapshot: Snapshot, parts: Sequence[Part]) -> Plan | None:
         return None
     left = max(sample_left(snapshot, part) for part in parts)
     if snapshot.predictions is None:
-        in_batch = snapshot.sizes > 0
-        limit = min(int(_WAITING_SHARE * in_batch.sum()), _MOST_WHILE_WAITING)
-        given = int((in_batch & (snapshot.random | snapshot.held)).sum())
-        return _sample(snapshot, parts, max(limit + _LEAST_ROUND - given, left), refit=True)
+        return _sample(snapshot, parts, max(_room_while_waiting(snapshot), left), refit=True)
     pace = _Pace(snapshot, parts)
     if pace.seen < sample_size(snapshot):
         room = sample_size(snapshot) + _LEAST_ROUND - pace.seen - pace.unseen
@@ -75,9 +70,19 @@ def _first_sample(snapshot: Snapshot, parts: Sequence[Part]) -> Plan | None:
     return _sample(snapshot, parts, pace.room, refit=pace.unseen >= pace.round)
 
 
+def _room_while_waiting(snapshot: Snapshot) -> int:
+    """Nobody should idle during a download, but a fast program must not spend the savings."""
+    in_batch = snapshot.sizes > 0
+    sampled = in_batch & (snapshot.random | snapshot.held)
+    limit = sample_size(snapshot)
+    if (snapshot.rubric.total.judged(snapshot.graded) & ~sampled).sum() < limit:
+        limit += min(int(_WAITING_SHARE * in_batch.sum()), _MOST_WHILE_WAITING)
+    return limit - int(sampled.sum())
+
+
 def _sample(snapshot: Snapshot, parts: Sequence[Part], count: int, *, refit: bool) -> Plan:
     wanted = _open_cells(snapshot, parts)
-    units = _in_random_order(snapshot, wanted.any(axis=1))
+    units = _in_random_order(snapshot, wanted)
     requests = _requests(wanted, _held_and_next(snapshot, units, count), "random")
     return Plan(requests, refit, snapshot.frozen, _frozen_taus(snapshot.frozen), len(units))
 
@@ -93,19 +98,15 @@ def _review(snapshot: Snapshot, parts: Sequence[Part], rng: np.random.Generator)
     for part in parts:
         threshold, accepted[part.key] = accept(snapshot, part, policy.target_of(part))
         taus[part.key] = threshold.tau
-        wanted[np.ix_(accepted[part.key], part.columns)] = False
+        if learning and policy.audit:
+            accepted[part.key] = np.setdiff1d(accepted[part.key], _lessons_that_pay(snapshot, part))
+        wanted[accepted[part.key][:, None], part.columns] = False
         doubt += (1 - predictions.confidence_in(part)) * snapshot.open_in(part)
-    queued = int(wanted.any(axis=1).sum())
 
-    pace = _Pace(snapshot, parts)
-    if learning and policy.audit and queued < 2 * pace.round + snapshot.held.sum():
-        for part in parts:
-            lessons = np.ix_(_lessons_that_pay(snapshot, part), part.columns)
-            wanted[lessons] = snapshot.graded[lessons] == UNJUDGED
     units = np.flatnonzero(wanted.any(axis=1))
     units = units[np.lexsort((snapshot.lottery[units], -(doubt * snapshot.sizes)[units]))]
-    cleared = bool(snapshot.held[units].all())
-    if cleared and not (learning and pace.unseen):
+    queued, pace = len(units), _Pace(snapshot, parts)
+    if snapshot.held[units].all() and not (learning and pace.unseen):
         new = {p.key: freeze(snapshot, p, taus[p.key], accepted[p.key]) for p in parts}
         return _audit(snapshot, {**snapshot.frozen, **new}, rng)
 
@@ -124,8 +125,8 @@ def _lessons_that_pay(snapshot: Snapshot, part: Part) -> Ints:
     """The units whose grades should spare the audit more draws than they cost."""
     prospect = prospect_of(snapshot, part)
     grades = int(snapshot.seen_in(part).sum())
-    kept, _ = prospect.best_split(snapshot.policy.target_of(part), grades)
-    return prospect.units[kept:]
+    kept, _ = prospect.best_split(snapshot.policy.target_of(part), grades, np.ones(1))
+    return prospect.units[kept[0] :]
 
 
 def _audit(snapshot: Snapshot, frozen: Mapping[str, Frozen], rng: np.random.Generator) -> Plan:
@@ -137,17 +138,17 @@ def _audit(snapshot: Snapshot, frozen: Mapping[str, Frozen], rng: np.random.Gene
     for part in snapshot.parts:
         if part.key not in frozen:
             continue
-        outside[np.ix_(frozen[part.key].units, part.columns)] = False
+        outside[frozen[part.key].units[:, None], part.columns] = False
         target = snapshot.policy.target_of(part)
         if snapshot.policy.audit and not frozen[part.key].audit.proves(target):
             frozen[part.key] = with_draws(frozen[part.key], target, rng)
             waiting = frozen[part.key].units[frozen[part.key].audit.waiting]
             # Of a partly graded unit only the rest was predicted. A graded one is asked again.
-            missing = snapshot.graded[np.ix_(waiting, part.columns)] == UNJUDGED
-            drawn[np.ix_(waiting, part.columns)] = missing | ~missing.any(axis=1, keepdims=True)
+            missing = snapshot.graded[waiting[:, None], part.columns] == UNJUDGED
+            drawn[waiting[:, None], part.columns] = missing | ~missing.any(axis=1, keepdims=True)
             turn[waiting] = np.minimum(turn[waiting], np.arange(len(waiting)))
     audited = np.flatnonzero(drawn.any(axis=1))
-    others = _in_random_order(snapshot, outside.any(axis=1) & ~drawn.any(axis=1))
+    others = _in_random_order(snapshot, outside & ~drawn.any(axis=1, keepdims=True))
     requests = _requests(drawn, audited[np.argsort(turn[audited], kind="stable")], "audit")
     requests += _requests(outside, others, "chosen")
     return Plan(requests, False, frozen, _frozen_taus(frozen), int(outside.any(axis=1).sum()))
@@ -174,8 +175,8 @@ def _open_cells(snapshot: Snapshot, parts: Sequence[Part]) -> Bools:
     return np.asarray((snapshot.graded == UNJUDGED) & in_parts & (snapshot.sizes > 0)[:, None])
 
 
-def _in_random_order(snapshot: Snapshot, chosen: Bools) -> Ints:
-    units = np.flatnonzero(chosen)
+def _in_random_order(snapshot: Snapshot, wanted: Bools) -> Ints:
+    units = np.flatnonzero(wanted.any(axis=1))
     return units[np.argsort(snapshot.lottery[units])]
 
 

@@ -112,7 +112,7 @@ class Plan:
     requests: Sequence[Request]
     """What should be on offer now, most wanted first, at most one per unit, held ones included."""
     refit: bool
-    """Whether the scorer should run on the grades so far, after which the planner is asked again."""
+    """Whether the scorer should run on the grades so far, and the planner be asked again."""
     frozen: Mapping[str, Frozen]
     """The snapshot's frozen parts with any new draws, and the parts that freeze now."""
     taus: Mapping[str, float | None]

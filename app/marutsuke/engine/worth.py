@@ -11,11 +11,11 @@ from marutsuke.engine.snapshot import LEAST_DEV_ANSWERS, ByHand, Snapshot
 
 _WORTHWHILE_SHARE = 0.1
 _WORTHWHILE_UNITS = 10  # Nobody would wait for a new model in order to save fewer.
-_TYPICAL_WORST_LOSS = 0.75
+TYPICAL_WORST_LOSS = 0.75
 _PATIENCE = 150  # The grades, and below the share of the batch, before which nothing is too hard.
 _PATIENCE_SHARE = 0.4
 _HOPELESS_SHARE = 0.02
-_OPTIMISM = 0.6
+_OPTIMISM = np.array([0.6])  # On the expected losses.
 
 
 def reason_for_hand(snapshot: Snapshot) -> ByHand | None:
@@ -59,7 +59,7 @@ def too_small(snapshot: Snapshot, part: Part, target: float) -> bool:
     saved = float(len(sizes) - teaching)
     if snapshot.policy.audit:
         time = -np.log(snapshot.delta) / max(budget(target, snapshot.answers), 1e-9)
-        saved *= np.exp(-_TYPICAL_WORST_LOSS * sizes * time).mean()
+        saved *= np.exp(-TYPICAL_WORST_LOSS * sizes * time).mean()
     return saved < max(_WORTHWHILE_SHARE * len(sizes), _WORTHWHILE_UNITS if teaching else 0)
 
 
@@ -80,5 +80,5 @@ def _too_hard(snapshot: Snapshot, part: Part) -> bool:
         return False
     if not is_trained(then, part):
         return False
-    kept, draws = prospect_of(then, part).best_split(target, int(seen.sum()), _OPTIMISM)
-    return kept - draws < _HOPELESS_SHARE * then.open_in(part).sum()
+    _, spared = prospect_of(then, part).best_split(target, int(seen.sum()), _OPTIMISM)
+    return bool(spared[0] < _HOPELESS_SHARE * then.open_in(part).sum())

@@ -72,7 +72,7 @@ def _nearby_pairs(symbols: _Hashes) -> Iterator[tuple[int, _Hashes]]:
 
 def _mix(values: _Hashes) -> _Hashes:
     mixed = (values + np.uint64(1)) * _ODD_MULTIPLIER
-    return (mixed ^ (mixed >> np.uint64(29))) * _ODD_MULTIPLIER
+    return np.asarray((mixed ^ (mixed >> np.uint64(29))) * _ODD_MULTIPLIER)
 
 
 def _presence(sequences: Sequence[Ints], patterns: _Patterns) -> Any:

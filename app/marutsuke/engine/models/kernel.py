@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from marutsuke.engine.arrays import Bools, Floats, Ints
+from marutsuke.engine.arrays import Floats, Ints
 from marutsuke.engine.models.features import views_of
 from marutsuke.engine.models.levels import Ladder
 from marutsuke.engine.models.regression import MOST_LABELS, KernelWeights, Regression
@@ -39,7 +39,6 @@ class KernelScorer:
     def score(
         self, rubric: Rubric, graded: Ints, progress: Progress = ignore_progress
     ) -> Predictions:
-        known = graded != UNJUDGED
         probabilities = [
             _ignorance(len(item.points), graded[:, column])
             for column, item in enumerate(rubric.items)
@@ -50,7 +49,7 @@ class KernelScorer:
             for column, learnt in zip(columns, self._learn(rubric, graded, columns), strict=True):
                 probabilities[column] = learnt
         progress(1.0)
-        return _decide(rubric, graded, known, probabilities)
+        return _decide(rubric, graded, probabilities)
 
     def _learn(self, rubric: Rubric, graded: Ints, columns: tuple[int, ...]) -> list[Floats]:
         """Level probabilities for items that are graded on the same rows, from one regression."""
@@ -90,7 +89,7 @@ def _ignorance(levels: int, grades: Ints) -> Floats:
     return np.tile(counts / counts.sum(), (len(grades), 1))
 
 
-def _decide(rubric: Rubric, graded: Ints, known: Bools, probabilities: list[Floats]) -> Predictions:
+def _decide(rubric: Rubric, graded: Ints, probabilities: list[Floats]) -> Predictions:
     """Take the level with the least expected loss, which is the one nearest the expected points."""
     levels = np.empty(graded.shape, int)
     bias, variance = np.empty(graded.shape), np.empty(graded.shape)
@@ -103,7 +102,7 @@ def _decide(rubric: Rubric, graded: Ints, known: Bools, probabilities: list[Floa
     maxima = np.array([item.maximum for item in rubric.items])
 
     # A partly graded unit keeps its decisions, so only its other items can put the total wrong.
-    complete = known.all(axis=1)
+    known, complete = graded != UNJUDGED, rubric.total.judged(graded)
     at_risk = ~known | complete[:, None]
     total_bias, total_variance = (bias * at_risk).sum(axis=1), (variance * at_risk).sum(axis=1)
     if len(rubric.items) > 1 and complete.any():
@@ -116,7 +115,7 @@ def _decide(rubric: Rubric, graded: Ints, known: Bools, probabilities: list[Floa
         confidence=1 - (bias**2 + variance) / maxima**2,
         total_confidence=np.maximum(1 - (total_bias**2 + total_variance) / maxima.sum() ** 2, 0),
         graded=known,
-        held_out=known.any(axis=1),
+        held_out=np.asarray(known.any(axis=1)),
         odd=np.zeros(len(graded), bool),
         forecasts_loss=True,
         probabilities=probabilities,

@@ -25,8 +25,7 @@ class Ladder:
         self._shares = np.array(item.points) / item.maximum
         self._cuts: Ints = np.arange(1, len(item.points))
         if len(self._cuts) > _MOST_CUTS:
-            ranks = np.linspace(0, 1, _MOST_CUTS)
-            cuts = np.quantile(grades, ranks, method="lower").astype(int)
+            cuts = np.quantile(np.unique(grades), np.linspace(0, 1, _MOST_CUTS)).astype(int)
             self._cuts = np.intersect1d([*cuts, grades.max() + 1], self._cuts)
 
     @property

@@ -72,10 +72,8 @@ class Regression:
         kernel = np.tensordot(weights.views.astype(np.float32), self._kernels, 1)[slots][:, slots]
         root = _inverse_root(kernel, weights.noise)
         dual = root.T @ (root @ targets)
-        spread = np.zeros((self._views[0].features.shape[0], dual.shape[1]), np.float32)
-        spread[rows] = dual
         predicted = _CONSTANT * dual.sum(axis=0) + sum(
-            weight * (view.features @ (view.features.T @ spread))
+            weight * (view.features @ (view.features[rows].T @ dual.astype(np.float32)))
             for weight, view in zip(weights.views, self._views, strict=True)
         )
         predicted[rows] = targets - dual / np.einsum("ij,ij->j", root, root)[:, None]
