@@ -18,7 +18,7 @@ from marutsuke.engine.worth import TYPICAL_WORST_LOSS, sample_left, sample_size,
 _TYPICAL_LOSS, _TYPICAL_GRADES = 0.06, 100
 
 # What the expected losses may prove to be multiplied by: likely, at best and at worst.
-_BLIND_SCALES = np.array([1.0, 0.15, 3.5])
+_BLIND_SCALES = np.array([1.0, 0.05, 3.5])
 _AUDIT_SCALES = np.array([1.0, 0.5, 1.5])
 _LEAST_DOUBT, _SAMPLING_DOUBT = 0.15, 3.5  # With a model, the log of that factor.
 

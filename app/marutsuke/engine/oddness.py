@@ -22,7 +22,8 @@ _UNSEEN_PAIR = 0.2  # The count that a pair of words is given before it is seen.
 _COPIED = 0.8  # Share of word triples that are in the prompt.
 _REPEATED = 0.4  # Share of word triples that repeat an earlier one.
 _UNFAMILIAR = 0.5  # Share of words that no graded answer has.
-_DISORDERED = -0.3
+_DISORDERED = -0.3  # See `_disorder`: prose is near -1, and shuffled words are near +0.7.
+_SCRAMBLED = 0.5
 _OVERLONG = 2  # Times the length of a long answer with marks.
 
 
@@ -53,9 +54,10 @@ class OddnessGuard:
         if enough:
             long = np.quantile(self._lengths[marked], _USUAL)
             odd |= self._lengths > _OVERLONG * long + _LEAST_WORDS
-            # Weak answers often ramble. That only matters if the model would reward them.
-            rewarded = (predicted > 0).any(axis=1) & (self._lengths >= _LEAST_WORDS)
-            odd |= rewarded & beyond(self._disorder(marked), _DISORDERED)
+            # Weak answers often ramble, so those that the model gives nothing get more leeway.
+            disorder, rewarded = self._disorder(marked), (predicted > 0).any(axis=1)
+            disordered = beyond(disorder, _DISORDERED) & (rewarded | (disorder > _SCRAMBLED))
+            odd |= disordered & (self._lengths >= _LEAST_WORDS)
         return odd
 
     def _disorder(self, examples: Bools) -> Floats:

@@ -9,11 +9,12 @@ from marutsuke.engine.metrics import budget
 from marutsuke.engine.rubric import UNJUDGED, Part
 from marutsuke.engine.snapshot import LEAST_DEV_ANSWERS, ByHand, Snapshot
 
+TYPICAL_WORST_LOSS = 0.75
+
 _WORTHWHILE_SHARE = 0.1
 _WORTHWHILE_UNITS = 10  # Nobody would wait for a new model in order to save fewer.
-TYPICAL_WORST_LOSS = 0.75
-_PATIENCE = 150  # The grades, and below the share of the batch, before which nothing is too hard.
-_PATIENCE_SHARE = 0.4
+# Nothing is too hard before the model has seen this many grades, and this share of the batch.
+_PATIENCE, _PATIENCE_SHARE = 150, 0.4
 _HOPELESS_SHARE = 0.02
 _OPTIMISM = np.array([0.6])  # On the expected losses.
 
