@@ -37,7 +37,7 @@ class Class:
         return (sum(squares) / len(squares)) ** 0.5 / maximum
 
     def check_export(self, rows):
-        """Every answer is there once, as written, and has the teacher's score unless the model's."""
+        """Every answer is there once, as written, with the teacher's score or the model's."""
         assert [row["ID"] for row in rows] == list(self.texts)
         for row in rows:
             assert row["Answer"].removeprefix("'") == self.texts[row["ID"]].removeprefix("'")

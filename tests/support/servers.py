@@ -87,7 +87,16 @@ class Redis(Process):
     def __init__(self):
         port = free_port()
         self.url = f"redis://127.0.0.1:{port}/0"
-        options = ["--bind", "127.0.0.1", "--port", str(port), "--save", "", "--loglevel", "warning"]
+        options = [
+            "--bind",
+            "127.0.0.1",
+            "--port",
+            str(port),
+            "--save",
+            "",
+            "--loglevel",
+            "warning",
+        ]
         super().__init__([program("redis-server"), *options], ready=lambda: _listens(port))
 
 

@@ -11,6 +11,7 @@ from marutsuke.main import create_app
 from marutsuke.review.models import Task
 from marutsuke_migrations import migrate
 from marutsuke_workers.embedded import run_next
+from marutsuke_workers.supervisor import QUEUES
 from tests.support.clients import Client
 
 
@@ -38,7 +39,7 @@ class Site:
         teacher.post(path, email=marker.email, role="reviewer")
         return marker
 
-    def work(self, queues=("light", "model")):
+    def work(self, queues=QUEUES):
         for _ in range(200):
             if not any(run_next(self.settings, self.database, queue) for queue in queues):
                 return

@@ -7,11 +7,12 @@ import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import get_args
 
 from marutsuke.jobs.models import Queue
 from marutsuke.settings import Settings
 
-QUEUES: tuple[Queue, ...] = ("light", "model")
+QUEUES: tuple[Queue, ...] = get_args(Queue)
 Work = Callable[[Settings, Queue], None]
 _CHECK_SECONDS = 0.5
 log = logging.getLogger(__name__)

@@ -28,6 +28,7 @@ _warm: LRUCache[object, Scorer] = LRUCache(maxsize=4)
 
 @dataclass(frozen=True)
 class Lesson:
+    scorer: ScorerChoice
     question: Question
     ledger: Ledger
     unit_ids: Ints
@@ -44,6 +45,7 @@ class Trained:
 
 def prepare(attempt: Attempt) -> Lesson:
     job = attempt.job
+    assert job.scorer is not None
     with attempt.transaction() as session:
         question = find(session, Question, job.question_id)
         if question.generation != job.generation:
@@ -51,16 +53,18 @@ def prepare(attempt: Attempt) -> Lesson:
         batch = find(session, Batch, job.batch_id) if job.batch_id else empty_batch(question)
         ledger = replace(load_ledger(session, batch), accepted=[])
         unit_ids = pool_units(ledger)
-        snapshot = snapshot_of(ledger, batch.question.scorer, unit_ids, None)
-        lesson = Lesson(question, ledger, unit_ids, pool_of(session, batch, unit_ids), snapshot)
+        snapshot = snapshot_of(ledger, job.scorer, unit_ids, None)
+        pool = pool_of(session, batch, unit_ids)
+        return Lesson(job.scorer, question, ledger, unit_ids, pool, snapshot)
+
+
+def train(attempt: Attempt, lesson: Lesson) -> Trained:
+    choice, question = lesson.scorer, lesson.question
+    ledger, snapshot = lesson.ledger, lesson.snapshot
+    with attempt.transaction() as session:
         in_use = files_in_use(session, question.id)
-    # This job is the question's only writer of files, so nothing unlisted is being written.
+    # A question trains once at a time, so nothing unlisted is still being written.
     attempt.store.keep_only(question.id, in_use)
-    return lesson
-
-
-def train(attempt: Attempt, lesson: Lesson, choice: ScorerChoice) -> Trained:
-    question, ledger, snapshot = lesson.question, lesson.ledger, lesson.snapshot
     weights = None
     if not choice.cheap_to_refit:
         levels = [(item.key, [level.id for level in item.levels]) for item in ledger.rubric.items]

@@ -11,12 +11,10 @@ from marutsuke.exams.models import Batch
 TARGETS = (0.0, 0.02, 0.04, 0.06, 0.08, 0.10, 0.125, 0.15, 0.175, 0.20, 0.25, 0.30)
 
 
-def forecast_of(
-    session: Session, store: ModelStore, batch: Batch, others: tuple[float, ...] = TARGETS
-) -> Forecast:
+def forecast_of(session: Session, store: ModelStore, batch: Batch) -> Forecast:
     view = view_of(session, store, batch)
     target = batch.policy.target
-    targets = sorted({*others, target or 0.0})
+    targets = sorted({*TARGETS, target or 0.0})
     points = {
         workload.target: ForecastPoint(
             target_rmse=workload.target,

@@ -62,12 +62,12 @@ def has_void_audit(session: Session, batch: Batch, rubric: StoredRubric) -> bool
 
 
 def load_accepted(
-    session: Session, batch: Batch, rubric: StoredRubric, gradebook: Gradebook
+    session: Session, batch: Batch, rubric: StoredRubric, gradebook: Gradebook, answers: int
 ) -> list[Accepted]:
     basis = basis_of(batch, rubric)
     valid = {freeze.part: freeze for freeze in freezes_of(session, batch) if freeze.basis == basis}
     return [
-        _load(session, valid[part.key], part, rubric, gradebook)
+        _load(session, valid[part.key], part, rubric, gradebook, answers)
         for part in rubric.engine.parts(batch.policy.scope)
         if part.key in valid
     ]
@@ -78,7 +78,7 @@ def add_freeze(
 ) -> None:
     """Complete a row that names its batch, basis, part and model, and store its predictions."""
     freeze.tau, freeze.estimated_rmse = frozen.tau, frozen.estimated_rmse
-    freeze.answers, freeze.delta = frozen.audit.answers, frozen.audit.delta
+    freeze.delta = frozen.audit.delta
     record_draws(freeze, frozen.audit)
     session.add(freeze)
     session.flush()
@@ -110,7 +110,12 @@ def confidence_level(accepted: Sequence[Accepted], policy: Policy) -> float:
 
 
 def _load(
-    session: Session, freeze: Freeze, part: Part, rubric: StoredRubric, gradebook: Gradebook
+    session: Session,
+    freeze: Freeze,
+    part: Part,
+    rubric: StoredRubric,
+    gradebook: Gradebook,
+    answers: int,
 ) -> Accepted:
     columns = (Prediction.unit_id, Prediction.size, Prediction.decisions)
     rows = session.execute(
@@ -125,7 +130,7 @@ def _load(
     graded = evidence(gradebook, rubric, part, units, levels, set(taken[drawn].tolist()))
     size = np.array(sizes, int)
     audit = Audit(
-        answers=freeze.answers,
+        answers=answers,
         delta=freeze.delta,
         worst=part.worst_loss(levels) * size,
         weight=np.array(weight, float),

@@ -47,7 +47,6 @@ class Freeze(Base):
     model_id: Mapped[int] = mapped_column(ForeignKey("model_versions.id", ondelete="CASCADE"))
     tau: Mapped[float | None]
     estimated_rmse: Mapped[float]
-    answers: Mapped[int]
     delta: Mapped[float]
     taken: Mapped[list[int]] = mapped_column(JSON)
     drawn: Mapped[list[bool]] = mapped_column(JSON)
@@ -118,8 +117,6 @@ class Comparison(Base):
 
     job_id: Mapped[int] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), unique=True)
     target: Mapped[float]
-    tuned: Mapped[ScorerChoice] = mapped_column(Document(ScorerChoice))
-    """The settings of the fine-tuned scorers."""
     candidates: Mapped[list[Candidate] | None] = mapped_column(Document(list[Candidate]))
 
     job: Mapped[Job] = relationship()

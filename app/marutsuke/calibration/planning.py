@@ -3,7 +3,7 @@
 The plan is drafted without a lock, so that saves never wait for it, and carried out under one.
 """
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 from sqlalchemy import select
@@ -15,8 +15,10 @@ from marutsuke.calibration.snapshots import View, view_of
 from marutsuke.calibration.store import ModelStore
 from marutsuke.calibration.versions import newest_model, serving_scorer
 from marutsuke.db import now
+from marutsuke.engine.forecast import forecast
 from marutsuke.engine.planner import plan
-from marutsuke.engine.snapshot import Plan
+from marutsuke.engine.rubric import UNJUDGED
+from marutsuke.engine.snapshot import Plan, Request, Workload
 from marutsuke.exams.models import Batch, Outlook
 from marutsuke.jobs import service as jobs
 from marutsuke.jobs.models import ACTIVE
@@ -29,6 +31,7 @@ from marutsuke.review.tasks import Offer
 class Draft:
     view: View
     plan: Plan
+    workload: Workload
     premises: object
 
 
@@ -36,7 +39,9 @@ def draft(session: Session, store: ModelStore, batch: Batch) -> Draft:
     premises = _premises(session, batch)
     view = view_of(session, store, batch)
     # Fresh entropy for every set of draws: there is no seed for anyone to learn or choose.
-    return Draft(view, plan(view.snapshot, np.random.default_rng()), premises)
+    planned = plan(view.snapshot, np.random.default_rng())
+    target = 0.0 if planned.by_hand else batch.policy.target or 0.0
+    return Draft(view, planned, forecast(view.snapshot, [target])[0], premises)
 
 
 def carry_out(session: Session, drafted: Draft) -> None:
@@ -52,11 +57,12 @@ def carry_out(session: Session, drafted: Draft) -> None:
     batch.outlook = Outlook(
         taus=dict(planned.taus),
         queued=planned.queued,
+        workload=drafted.workload,
         by_hand="no-model" if no_model else planned.by_hand,
     )
     idle = not jobs.jobs_of(session, batch.id, "fit", ACTIVE)
     if view.scorer and idle and (planned.refit or _should_encode(view, planned)):
-        jobs.enqueue(session, "fit", batch.question_id, batch.id, scorer=asdict(view.scorer))
+        jobs.enqueue(session, "fit", batch.question_id, batch.id, view.scorer)
 
 
 def _premises(session: Session, batch: Batch) -> object:
@@ -85,6 +91,16 @@ def _freeze(session: Session, view: View, planned: Plan) -> None:
             batch.revised_at = now()
 
 
+def _late_duplicates(view: View, planned: Plan) -> list[Request]:
+    asked = {request.unit for request in planned.requests}
+    gaps = view.snapshot.graded == UNJUDGED
+    return [
+        Request(row, tuple(np.flatnonzero(gaps[row]).tolist()), "chosen")
+        for row in np.searchsorted(view.unit_ids, sorted(view.ledger.outgrown)).tolist()
+        if row not in asked and gaps[row].any()
+    ]
+
+
 def _offers(session: Session, view: View, planned: Plan) -> list[Offer]:
     ledger = view.ledger
     since = select(Grade.unit_id).filter_by(question_id=ledger.batch.question_id)
@@ -100,6 +116,6 @@ def _offers(session: Session, view: View, planned: Plan) -> list[Offer]:
             spared=[key for column, key in enumerate(keys) if column not in request.columns],
             selection=request.selection,
         )
-        for request in planned.requests
+        for request in (*planned.requests, *_late_duplicates(view, planned))
         if unit_ids[request.unit] not in graded_since
     ]

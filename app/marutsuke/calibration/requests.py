@@ -44,7 +44,8 @@ def request_calibration(
     if method == "dev":
         change.dev_size = len(usable)
     change_question(session, user, question, change)
-    job = jobs.enqueue(session, "calibrate", question.id, batches[0].id if batches else None)
+    newest = batches[0].id if batches else None
+    job = jobs.enqueue(session, "calibrate", question.id, newest, question.scorer)
     calibration = Calibration(job=job, target=body.target_rmse, method=method)
     session.add(calibration)
     session.flush()
@@ -55,12 +56,12 @@ def request_comparison(
     session: Session, user: User, question: Question, body: ComparisonIn
 ) -> Comparison:
     lock_question(session, question.id)
-    tuned = ScorerIn(name="bert", **body.model_dump(exclude={"target_rmse"}))
+    settings = ScorerIn(name="bert", **body.model_dump(exclude={"target_rmse"}))
+    tuned = scorer_choice(user, settings, question.scorer)
     target = question.policy.target if body.target_rmse is None else body.target_rmse
     comparison = Comparison(
-        job=jobs.enqueue(session, "compare", question.id),
+        job=jobs.enqueue(session, "compare", question.id, scorer=tuned),
         target=DEFAULT_TARGET if target is None else target,
-        tuned=scorer_choice(user, tuned, question.scorer),
     )
     session.add(comparison)
     session.flush()

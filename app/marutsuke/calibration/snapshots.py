@@ -1,6 +1,6 @@
 """A batch's rows as the engine's arrays. Each array has a row for each unit, in order of id."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from statistics import fmean
 
@@ -13,7 +13,6 @@ from marutsuke.calibration.store import ModelStore
 from marutsuke.calibration.versions import newest_model, serving_scorer
 from marutsuke.db import now
 from marutsuke.engine.arrays import Floats, Ints
-from marutsuke.engine.rubric import UNJUDGED
 from marutsuke.engine.scoring import Pool, Predictions, ScorerChoice
 from marutsuke.engine.snapshot import Snapshot
 from marutsuke.exams.ledger import Ledger, load_ledger
@@ -36,15 +35,13 @@ class View:
 def view_of(session: Session, store: ModelStore, batch: Batch) -> View:
     ledger = load_ledger(session, batch)
     scorer, model = serving_scorer(session, batch), newest_model(session, batch)
-    # A file may be gone, as after a database was restored. The planner then asks for a new one.
-    if model and model.scorer == scorer and _file_exists(store, model):
-        unit_ids, predictions = store.load(batch.question_id, model.predictions_file)
-    else:
-        model, unit_ids, predictions = None, pool_units(ledger), None
+    scored = _predictions(store, model, ledger) if model and model.scorer == scorer else None
+    unit_ids, predictions = scored or (pool_units(ledger), None)
     claimed = select(Task.unit_id).filter_by(batch_id=batch.id).where(Task.claimed_until > now())
     held = session.scalars(claimed.where(Task.selection != "audit")).all()
     snapshot = snapshot_of(ledger, scorer, unit_ids, predictions)
-    return View(ledger, scorer, model, unit_ids, replace(snapshot, held=np.isin(unit_ids, held)))
+    snapshot = replace(snapshot, held=np.isin(unit_ids, held))
+    return View(ledger, scorer, model if scored else None, unit_ids, snapshot)
 
 
 def snapshot_of(
@@ -55,7 +52,6 @@ def snapshot_of(
         policy = replace(policy, target=None)
     elif scorer and not scorer.forecasts_loss:
         policy = replace(policy, method="dev")
-    sizes = _sizes(ledger)
     ours = np.isin(unit_ids, [answer.unit_id or 0 for answer in ledger.answers])
     lottery = np.full(len(unit_ids), 0.5)
     lottery[ours] = np.random.default_rng(ledger.batch.seed).random(ours.sum())
@@ -63,7 +59,7 @@ def snapshot_of(
         rubric=ledger.rubric.engine,
         policy=policy,
         answers=ledger.size,
-        sizes=np.array([sizes[unit_id] for unit_id in unit_ids.tolist()], int),
+        sizes=np.array([ledger.unit_sizes[unit_id] for unit_id in unit_ids.tolist()], int),
         graded=graded_levels(ledger, unit_ids),
         random=np.isin(unit_ids, [unit_id or 0 for unit_id in ledger.gradebook.random_units]),
         held=np.zeros(len(unit_ids), bool),
@@ -98,18 +94,15 @@ def pool_of(session: Session, batch: Batch, unit_ids: Ints) -> Pool:
     )
 
 
-def _file_exists(store: ModelStore, model: ModelVersion) -> bool:
-    return store.path(model.question_id, model.predictions_file).exists()
-
-
-def _sizes(ledger: Ledger) -> Counter[int | None]:
-    """How many answers take their score from each unit: all but those with a grade of their own."""
-    settled = {
-        answer_id
-        for answer_id, own in ledger.gradebook.answers.items()
-        if UNJUDGED not in ledger.rubric.indices(own.decisions)
-    }
-    return Counter(answer.unit_id for answer in ledger.answers if answer.id not in settled)
+def _predictions(
+    store: ModelStore, model: ModelVersion, ledger: Ledger
+) -> tuple[Ints, Predictions] | None:
+    """None if answers have come since, or the file is gone, as after a database was restored."""
+    if not store.path(model.question_id, model.predictions_file).exists():
+        return None
+    unit_ids, predictions = store.load(model.question_id, model.predictions_file)
+    needed = {answer.unit_id for answer in ledger.answers} - {None}
+    return (unit_ids, predictions) if needed <= set(unit_ids.tolist()) else None
 
 
 def _outside_scores(session: Session, batch: Batch, unit_ids: Ints) -> Floats | None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from pydantic import TypeAdapter
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
@@ -13,22 +12,17 @@ from marutsuke.exams.models import Batch
 from marutsuke.jobs import service as jobs
 from marutsuke.jobs.models import ACTIVE, Job
 
-_CHOICE = TypeAdapter(ScorerChoice)
 _KEPT_PER_BATCH = 2  # The planner may still be reading the one before the newest.
 _KEPT_WEIGHTS = 2  # The one before the newest serves if a new training fails.
 
 
 def serving_scorer(session: Session, batch: Batch) -> ScorerChoice | None:
     """The question's own. If that has failed, the last other one that worked, or else none."""
-    failed = [scorer_of(job) for job in _unsuccessful_fits(session, batch)]
+    failed = [job.scorer for job in _unsuccessful_fits(session, batch)]
     if batch.question.scorer not in failed:
         return batch.question.scorer
     earlier = session.scalars(_newest_first(batch.question_id))
     return next((model.scorer for model in earlier if model.scorer not in failed), None)
-
-
-def scorer_of(job: Job) -> ScorerChoice:
-    return _CHOICE.validate_python(job.payload["scorer"])
 
 
 def newest_model(session: Session, batch: Batch) -> ModelVersion | None:

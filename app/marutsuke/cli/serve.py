@@ -57,8 +57,8 @@ def demo(host: Host = HOST, port: Port = PORT, browser: Browser = True) -> None:
 
 def worker(
     queue: Annotated[
-        Literal["all", "model", "light"],
-        typer.Option(help="model trains and scores; light plans."),
+        Literal["all", "light", "model", "tuning"],
+        typer.Option(help="light plans; model encodes and refits; tuning fine-tunes."),
     ] = "all",
 ) -> None:
     """Run background jobs from the broker at MARUTSUKE_BROKER_URL."""

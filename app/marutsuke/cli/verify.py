@@ -28,8 +28,8 @@ def verify(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)]) -
     draws = sum(step.drawn for audit in stated.audits for step in audit.draws)
     typer.echo(
         f"Verified from {draws:,} draws: with {stated.confidence_level * 100:g}% confidence, the "
-        f"RMSE over {stated.answers:,} answers is at most {bound:.4f} of the maximum, "
-        f"or {bound * stated.max_points:.2f} points."
+        f"RMSE over {stated.answers:,} answers is at most {certificate.rounded_up(bound, 4)} "
+        f"of the maximum, or {certificate.rounded_up(stated.bound_points)} points."
     )
 
 

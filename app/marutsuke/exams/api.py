@@ -4,19 +4,21 @@ from typing import Annotated, Literal
 from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Query, Response
+from sqlalchemy.orm import Session
 
 from marutsuke.accounts.auth import Caller
 from marutsuke.calibration import policies
 from marutsuke.calibration.store import ModelStore
+from marutsuke.db import find
 from marutsuke.exams import export, intake, progress, release, uploads
 from marutsuke.exams.batches import batches_of, open_batch
 from marutsuke.exams.ledger import load_ledger
-from marutsuke.exams.models import Batch
+from marutsuke.exams.models import Answer, Batch
 from marutsuke.exams.request_bodies import AnswersOrUpload, Uploaded, documented
 from marutsuke.exams.results import Scoresheet
-from marutsuke.exams.schemas import BatchOut, Preview, ResultOut, Results
+from marutsuke.exams.schemas import AnswerChange, BatchIn, BatchOut, Preview, ResultOut, Results
 from marutsuke.questions.api import LedQuestion
-from marutsuke.questions.models import rubric_of
+from marutsuke.questions.models import Question, rubric_of
 from marutsuke.questions.schemas import PolicyIn
 from marutsuke.questions.service import open_question
 from marutsuke.sheets.export import write_csv, write_xlsx
@@ -40,6 +42,17 @@ def _led_batch(batch_id: PathId, session: Db, user: Caller) -> Batch:
     return open_batch(session, user, batch_id, "teacher")
 
 
+def _batch_of_answer(answer_id: PathId, session: Db, user: Caller) -> Batch:
+    return _led_batch(find(session, Answer, answer_id).batch_id, session, user)
+
+
+def _read(session: Session, question: Question, body: BatchIn | uploads.Upload) -> BatchIn:
+    if isinstance(body, BatchIn):
+        return body
+    return uploads.read_batch(body, rubric_of(session, question))
+
+
+AnswerBatch = Annotated[Batch, Depends(_batch_of_answer)]
 SeenBatch = Annotated[Batch, Depends(_seen_batch)]
 LedBatch = Annotated[Batch, Depends(_led_batch)]
 
@@ -59,10 +72,25 @@ def add_batch(
     question: LedQuestion, body: AnswersOrUpload, session: Db, user: Caller, settings: SiteSettings
 ) -> BatchOut:
     """Add answers, as JSON or as a CSV or xlsx file. A file's scores count only if confirmed."""
-    if isinstance(body, uploads.Upload):
-        body = uploads.read_batch(body, rubric_of(session, question))
-    batch = intake.add_batch(session, ModelStore(settings), user, question, body)
+    answers = _read(session, question, body)
+    batch = intake.add_batch(session, ModelStore(settings), user, question, answers)
     return progress.describe(session, load_ledger(session, batch))
+
+
+@router.post("/batches/{batch_id}/answers", openapi_extra=documented(json=True))
+def add_late_answers(
+    batch: LedBatch, body: AnswersOrUpload, session: Db, user: Caller, settings: SiteSettings
+) -> BatchOut:
+    """The batch keeps its title and target. If its scores are frozen, people grade these."""
+    answers = _read(session, batch.question, body)
+    intake.add_answers(session, ModelStore(settings), user, batch, answers)
+    return progress.describe(session, load_ledger(session, batch))
+
+
+@router.patch("/answers/{answer_id}", status_code=204)
+def withdraw_answer(answer_id: PathId, body: AnswerChange, batch: AnswerBatch, session: Db) -> None:
+    """The error is then averaged over fewer answers, so the audit may need more draws."""
+    intake.set_withdrawn(session, batch, find(session, Answer, answer_id), body.withdrawn)
 
 
 @router.get("/questions/{question_id}/batches")

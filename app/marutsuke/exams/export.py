@@ -24,6 +24,7 @@ def result_table(
         "provisional": _("provisional"),
         "final": _("final"),
         "absent": _("absent"),
+        "withdrawn": _("withdrawn"),
         "certified": _("certified"),
         "estimated": _("estimated"),
         None: None,

@@ -1,5 +1,6 @@
 """All that is stored about a batch, read once. Results, states and plans are derived from it."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from marutsuke.calibration.freezes import Accepted, load_accepted
+from marutsuke.engine.rubric import UNJUDGED
 from marutsuke.exams.models import Answer, Batch
 from marutsuke.questions.models import rubric_of
 from marutsuke.questions.rubrics import StoredRubric
@@ -19,6 +21,7 @@ class AnswerRow(NamedTuple):
     external_id: str
     unit_id: int | None
     absent: bool
+    withdrawn: bool
 
 
 @dataclass(frozen=True)
@@ -29,11 +32,28 @@ class Ledger:
     gradebook: Gradebook
     accepted: list[Accepted]
     """The frozen predictions that still hold, one entry for each part."""
+    size: int
+    """The N that errors are averaged over. Absent and withdrawn answers would only flatter it."""
 
     @cached_property
-    def size(self) -> int:
-        """The N that errors are averaged over. Absent students would only flatter it."""
-        return sum(not answer.absent for answer in self.answers)
+    def unit_sizes(self) -> Counter[int | None]:
+        """How many answers take their score from each unit, having no grade of their own."""
+        settled = {
+            answer_id
+            for answer_id, own in self.gradebook.answers.items()
+            if UNJUDGED not in self.rubric.indices(own.decisions)
+        }
+        return Counter(a.unit_id for a in self.answers if not (a.withdrawn or a.id in settled))
+
+    @cached_property
+    def outgrown(self) -> set[int]:
+        """Frozen units that late answers have joined. No audit covers those, so a person must."""
+        return {
+            unit_id
+            for frozen in (each.frozen for each in self.accepted)
+            for unit_id, size in zip(frozen.units.tolist(), frozen.sizes.tolist(), strict=True)
+            if self.unit_sizes[unit_id] > size
+        }
 
     @cached_property
     def scores_stand(self) -> bool:
@@ -50,11 +70,14 @@ class Ledger:
 
 def load_ledger(session: Session, batch: Batch) -> Ledger:
     rubric = rubric_of(session, batch.question, batch.released_rubric)
+    absent = Answer.text.is_(None)
     answers = session.execute(
-        select(Answer.id, Answer.external_id, Answer.unit_id, Answer.text.is_(None))
+        select(Answer.id, Answer.external_id, Answer.unit_id, absent, Answer.withdrawn)
         .filter_by(batch_id=batch.id)
         .order_by(Answer.id)
     )
     rows = list(map(AnswerRow._make, answers))
     gradebook = load_gradebook(session, batch)
-    return Ledger(batch, rubric, rows, gradebook, load_accepted(session, batch, rubric, gradebook))
+    size = sum(not (row.absent or row.withdrawn) for row in rows)
+    accepted = load_accepted(session, batch, rubric, gradebook, size)
+    return Ledger(batch, rubric, rows, gradebook, accepted, size)

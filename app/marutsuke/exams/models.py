@@ -6,7 +6,7 @@ from sqlalchemy import JSON, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from marutsuke.db import FRESH_IDS, Base, Document, now
-from marutsuke.engine.snapshot import ByHand, Policy
+from marutsuke.engine.snapshot import ByHand, Policy, Workload
 from marutsuke.questions.models import Question
 
 
@@ -16,6 +16,7 @@ class Outlook:
 
     taus: dict[str, float | None] = field(default_factory=dict)
     queued: int = 0
+    workload: Workload | None = None
     by_hand: ByHand | Literal["no-model"] | None = None
 
 
@@ -80,3 +81,4 @@ class Answer(Base):
     """None if blank or absent."""
     outside: Mapped[dict[str, float] | None] = mapped_column(JSON(none_as_null=True))
     """Other graders' scores, by name."""
+    withdrawn: Mapped[bool] = mapped_column(default=False)

@@ -4,11 +4,10 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Request, Response
 from sqlalchemy import or_, select
 
-from marutsuke.calibration.forecasts import forecast_of
 from marutsuke.calibration.freezes import has_void_audit
-from marutsuke.calibration.store import ModelStore
 from marutsuke.exams import progress
 from marutsuke.exams.api import LedBatch
+from marutsuke.exams.batches import unreleased_batches
 from marutsuke.exams.ledger import load_ledger
 from marutsuke.exams.models import Answer
 from marutsuke.exams.results import results_of
@@ -18,7 +17,7 @@ from marutsuke.questions import service as questions
 from marutsuke.questions.api import LedQuestion
 from marutsuke.review import claims
 from marutsuke.sheets.table import MAX_FILE_BYTES
-from marutsuke.web.dependencies import Db, SiteSettings
+from marutsuke.web.dependencies import Db
 from marutsuke.web.language import Gettext
 from marutsuke.web.templates import render
 
@@ -28,23 +27,24 @@ PAGE_SIZE = 100
 
 @router.get("/questions/{question_id}/upload")
 def upload(request: Request, question: LedQuestion, session: Db) -> Response:
-    described = questions.describe(session, question)
-    return render(request, "exams/upload.html", question=described, most_bytes=MAX_FILE_BYTES)
+    return render(
+        request,
+        "exams/upload.html",
+        question=questions.describe(session, question),
+        open_batches=unreleased_batches(session, question.id),
+        most_bytes=MAX_FILE_BYTES,
+    )
 
 
 @router.get("/batches/{batch_id}")
-def overview(
-    request: Request, batch: LedBatch, session: Db, settings: SiteSettings, gettext: Gettext
-) -> Response:
+def overview(request: Request, batch: LedBatch, session: Db, gettext: Gettext) -> Response:
     ledger = load_ledger(session, batch)
     status = progress.describe(session, ledger, gettext)
-    ahead = not (status.assurance or status.by_hand)
     return render(
         request,
         "exams/batch.html",
         question=batch.question,
         batch=status,
-        forecast=forecast_of(session, ModelStore(settings), batch, others=()) if ahead else None,
         holders=claims.holders(session, batch),
         void=not ledger.accepted and has_void_audit(session, batch, ledger.rubric),
     )

@@ -50,6 +50,8 @@ def describe(session: Session, ledger: Ledger, gettext: Translate = str) -> Batc
         estimated_rmse=estimate if accepted else None,
         proof=_proof(ledger, bound) if accepted and batch.policy.audit else None,
         queued=batch.outlook.queued,
+        workload=batch.outlook.workload,
+        to_go=_to_go(ledger, counts),
         by_hand=batch.outlook.by_hand,
         taus=batch.outlook.taus,
         job=job and JobOut.of(job, gettext),
@@ -77,6 +79,14 @@ def _state(session: Session, ledger: Ledger, counts: Counts, job: Job | None) ->
     if job and job.state in ACTIVE and not newest_model(session, batch):
         return "preparing"
     return "teaching"
+
+
+def _to_go(ledger: Ledger, counts: Counts) -> int | None:
+    workload, units = ledger.batch.outlook.workload, ledger.gradebook.units
+    if workload is None:
+        return None
+    given = sum(unit_id in units for unit_id in ledger.unit_sizes)
+    return min(max(workload.likely - given, 1), counts.open)
 
 
 def _proof(ledger: Ledger, bound: Bound) -> Proof:

@@ -35,6 +35,7 @@ class Result(NamedTuple):
 
 _OPEN = Score(None, None, None, "in_review")
 _ABSENT = Score(None, "rule", None, "absent")
+_WITHDRAWN = Score(None, "rule", None, "withdrawn")
 
 
 class Scoresheet:
@@ -48,6 +49,8 @@ class Scoresheet:
         self._last_change = max([ledger.batch.revised_at, *times])
 
     def score(self, answer: AnswerRow) -> Score:
+        if answer.withdrawn:
+            return _WITHDRAWN
         gradebook = self._ledger.gradebook
         own, unit = gradebook.answers.get(answer.id), gradebook.units.get(answer.unit_id)
         decisions = (unit.decisions if unit else {}) | (own.decisions if own else {})
@@ -97,7 +100,7 @@ def _standing_predictions(ledger: Ledger) -> dict[int, tuple[dict[str, float], f
             scores, least = predicted.get(unit_id, ({}, 1.0))
             scores |= {item.key: item.points[levels[column]] for column, item in columns}
             predicted[unit_id] = scores, min(least, confidence)
-    return predicted
+    return {unit_id: each for unit_id, each in predicted.items() if unit_id not in ledger.outgrown}
 
 
 def _conflicts(ledger: Ledger) -> set[int]:

@@ -3,10 +3,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field, Json, StringConstraints
 
-from marutsuke.engine.snapshot import ByHand
+from marutsuke.engine.snapshot import ByHand, Workload
 from marutsuke.fields import Body, Line, Name, Prose, Reply
 from marutsuke.jobs.schemas import JobOut
-from marutsuke.questions.schemas import PolicyOut
+from marutsuke.questions.schemas import PolicyOut, Target
 from marutsuke.review.schemas import Scores
 from marutsuke.sheets.table import MAX_ROWS
 
@@ -15,7 +15,7 @@ MOST_OUTSIDE_SCORES = 20
 
 State = Literal["preparing", "teaching", "reviewing", "auditing", "done", "released"]
 Source = Literal["human", "duplicate", "rule", "model"]
-Status = Literal["in_review", "provisional", "final", "absent"]
+Status = Literal["in_review", "provisional", "final", "absent", "withdrawn"]
 Assurance = Literal["certified", "estimated"]
 
 AnswerText = Annotated[Prose, StringConstraints(max_length=LONGEST_ANSWER)]
@@ -34,6 +34,7 @@ class AnswerIn(Body):
 
 class BatchOptions(Body):
     title: Line = ""
+    target_rmse: Target | None = Field(None, description="By default the question's.")
     random_sample: bool = Field(
         False, description="The answers that come with scores were picked at random."
     )
@@ -81,6 +82,10 @@ class Preview(Reply):
     problem: str | None
 
 
+class AnswerChange(Body):
+    withdrawn: bool = Field(description="A withdrawn answer has no score, and counts for nothing.")
+
+
 class Counts(Reply):
     total: int
     human: int = 0
@@ -114,11 +119,18 @@ class BatchOut(PolicyOut):
     estimated_rmse: float | None
     proof: Proof | None
     queued: int = Field(description="Distinct answers left for people before the audit.")
+    workload: Workload | None = Field(description="The grades that people will give in all.")
+    to_go: int | None = Field(description="How many of those are likely still to come.")
     by_hand: ByHand | Literal["no-model"] | None = Field(description="Why people grade them all.")
     taus: dict[str, float | None] = Field(description="τ by item key, or under “” for the total.")
     job: JobOut | None = Field(description="The work that is running, or that last failed.")
     created_at: datetime
     released_at: datetime | None
+
+    @property
+    def left_to_model(self) -> int:
+        """About how many open answers the model will score, once it has learnt enough to say."""
+        return self.counts.open - (self.to_go or 0) if self.taus and not self.by_hand else 0
 
 
 class ResultOut(Reply):

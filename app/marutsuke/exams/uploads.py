@@ -48,6 +48,7 @@ def read_batch(upload: Upload, rubric: StoredRubric) -> BatchIn:
         )
     return BatchIn(
         title=options.title or PurePath(upload.filename).stem[:200],
+        target_rmse=options.target_rmse,
         random_sample=options.random_sample,
         answers=_answers(table, columns, options, rubric),
     )

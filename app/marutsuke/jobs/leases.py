@@ -15,6 +15,7 @@ from marutsuke.questions.models import lock_question
 LEASE = timedelta(seconds=15)
 RESEND_AFTER = timedelta(seconds=15)
 MOST_ATTEMPTS = 4
+_TRAINING = ("fit", "calibrate")
 
 
 def next_ready(session: Session, queue: Queue) -> int | None:
@@ -92,9 +93,8 @@ def _locked(session: Session, job_id: int) -> Job | None:
 
 
 def _ready() -> ColumnElement[bool]:
-    """A question runs one job at a time on each queue."""
+    """A question runs one job of a kind at a time, and only one that trains its model."""
     other = aliased(Job)
-    busy = exists().where(
-        other.question_id == Job.question_id, other.queue == Job.queue, other.state == "running"
-    )
+    rivals = (other.kind == Job.kind) | (other.kind.in_(_TRAINING) & Job.kind.in_(_TRAINING))
+    busy = exists().where(other.question_id == Job.question_id, other.state == "running", rivals)
     return (Job.state == "queued") & ~busy

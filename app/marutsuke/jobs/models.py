@@ -1,16 +1,18 @@
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 
-from sqlalchemy import JSON, ForeignKey, Index
+from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
 from marutsuke.db import FRESH_IDS, Base, Document, now
+from marutsuke.engine.scoring import ScorerChoice
 from marutsuke.errors import UserError
 
 JobKind = Literal["plan", "fit", "calibrate", "compare"]
 JobState = Literal["queued", "running", "done", "failed", "cancelled"]
-Queue = Literal["light", "model"]
+Queue = Literal["light", "model", "tuning"]
+"""Fine-tuning can take hours, and graders of other questions must not wait behind it."""
 
 ACTIVE: tuple[JobState, ...] = ("queued", "running")
 
@@ -42,7 +44,7 @@ class Job(Base):
         ForeignKey("batches.id", ondelete="CASCADE"), index=True
     )
     generation: Mapped[int]
-    payload: Mapped[dict[str, Any]] = mapped_column(JSON)
+    scorer: Mapped[ScorerChoice | None] = mapped_column(Document(ScorerChoice))
     state: Mapped[JobState] = mapped_column(default="queued")
     attempts: Mapped[int] = mapped_column(default=0)
     progress: Mapped[float] = mapped_column(default=0.0)

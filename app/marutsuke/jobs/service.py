@@ -1,27 +1,32 @@
 """Asking for work and calling it off. The caller holds the question's lock."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from marutsuke.db import find
+from marutsuke.engine.scoring import ScorerChoice
 from marutsuke.errors import UserError
 from marutsuke.jobs.models import ACTIVE, Failure, Job, JobKind, JobState
 from marutsuke.questions.models import Question
 
 
 def enqueue(
-    session: Session, kind: JobKind, question_id: int, batch_id: int | None = None, **payload: Any
+    session: Session,
+    kind: JobKind,
+    question_id: int,
+    batch_id: int | None = None,
+    scorer: ScorerChoice | None = None,
 ) -> Job:
+    """`scorer` is the one that the job runs, if it runs any."""
     job = Job(
         kind=kind,
-        queue="light" if kind == "plan" else "model",
+        queue="light" if scorer is None else "model" if scorer.cheap_to_refit else "tuning",
         question_id=question_id,
         batch_id=batch_id,
         generation=find(session, Question, question_id).generation,
-        payload=payload,
+        scorer=scorer,
     )
     session.add(job)
     session.flush()

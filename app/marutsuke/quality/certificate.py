@@ -113,7 +113,7 @@ class Certificate(_Record):
     rubric_version: int
     last_grade_id: int
     model: ModelRecord | None
-    answers: Count = Field(description="All but absent students' answers.")
+    answers: Count = Field(description="All but absent and withdrawn ones.")
     scored_by_model: Count
     graders: list[GraderRecord]
     max_points: float
@@ -124,6 +124,11 @@ class Certificate(_Record):
     promises: str
     does_not_promise: list[str]
     audits: list[AuditRecord]
+
+
+def rounded_up(bound: float, digits: int = 2) -> str:
+    """A bound for people to read. Rounding it down would promise more than was proven."""
+    return f"{math.ceil(round(bound * 10**digits, 6)) / 10**digits:.{digits}f}"
 
 
 def one_point_errors(bound_points: float, answers: int) -> int:
@@ -147,8 +152,7 @@ def verify(certificate: Certificate) -> float:
         _expect("confidence_level", certificate.confidence_level, level)
         _expect("max_points", certificate.max_points, sum(part.maximum for part, _ in bounds))
     unchecked = sum(unit.size for record in audits for unit in record.units if not unit.graded)
-    frozen = max((sum(unit.size for unit in record.units) for record in audits), default=0)
-    if certificate.scored_by_model > unchecked or frozen > answers:
+    if certificate.scored_by_model > min(unchecked, answers):
         raise InputError("The certificate's counts of answers do not fit the units in its audit.")
     return bound
 

@@ -21,6 +21,7 @@ from marutsuke.quality.certificate import (
     Step,
     UnitRecord,
     one_point_errors,
+    rounded_up,
 )
 from marutsuke.web.language import Translate
 
@@ -35,14 +36,14 @@ def issue_certificate(session: Session, batch: Batch, _: Translate) -> Certifica
     errors = one_point_errors(points, ledger.size)
     figures = {
         "level": f"{status.certificate.confidence_level * 100:g}",
-        "points": f"{points:.2f}",
+        "points": rounded_up(points),
         "errors": f"{errors:,}",
         "answers": f"{ledger.size:,}",
     }
     promise = _(
         "With {level}% confidence, the totals of these {answers} answers differ from what this "
         "course's graders would have given by at most {points} points (root mean square). "
-        "That is as much as {errors} answers being one point off."
+        "That is as much as {errors} errors of one point; an error of two points counts as four."
     )
     limits = [
         _(

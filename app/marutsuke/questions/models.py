@@ -43,11 +43,13 @@ class RubricVersion(Base):
 
 
 def rubric_of(session: Session, question: Question, version: int | None = None) -> StoredRubric:
-    return session.scalars(
-        select(RubricVersion.rubric).filter_by(
-            question_id=question.id, version=version or question.rubric_version
-        )
-    ).one()
+    """The current one, unless a version is named. A transaction reads each only once."""
+    version = version or question.rubric_version
+    known: dict[tuple[int, int], StoredRubric] = session.info.setdefault("rubrics", {})
+    if (question.id, version) not in known:
+        query = select(RubricVersion.rubric).filter_by(question_id=question.id, version=version)
+        known[question.id, version] = session.scalars(query).one()
+    return known[question.id, version]
 
 
 def lock_question(session: Session, question_id: int) -> None:

@@ -6,7 +6,7 @@ from sqlalchemy.orm import Session
 
 from marutsuke.accounts.auth import Caller
 from marutsuke.db import find
-from marutsuke.exams.api import SeenBatch
+from marutsuke.exams.api import AnswerBatch, SeenBatch
 from marutsuke.exams.batches import open_batch
 from marutsuke.exams.models import Answer, Batch, Unit
 from marutsuke.fields import LARGEST_ID
@@ -31,12 +31,7 @@ def _batch_of_task(task_id: PathId, session: Db, user: Caller) -> Batch:
     return open_batch(session, user, find(session, Task, task_id).batch_id, "reviewer")
 
 
-def _batch_of_answer(answer_id: PathId, session: Db, user: Caller) -> Batch:
-    return open_batch(session, user, find(session, Answer, answer_id).batch_id, "teacher")
-
-
 TaskBatch = Annotated[Batch, Depends(_batch_of_task)]
-AnswerBatch = Annotated[Batch, Depends(_batch_of_answer)]
 
 
 @router.post("/batches/{batch_id}/claims")

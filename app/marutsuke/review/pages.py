@@ -3,11 +3,10 @@ from fastapi import APIRouter, Request, Response
 from marutsuke.accounts.auth import Caller
 from marutsuke.accounts.courses import role_in
 from marutsuke.db import find
-from marutsuke.exams.api import SeenBatch
+from marutsuke.exams.api import AnswerBatch, SeenBatch
 from marutsuke.exams.ledger import load_ledger
 from marutsuke.exams.models import Answer
 from marutsuke.exams.results import Scoresheet
-from marutsuke.review.api import AnswerBatch
 from marutsuke.review.history import history
 from marutsuke.web.dependencies import Db, PathId
 from marutsuke.web.templates import render

@@ -42,6 +42,7 @@ def offer(session: Session, batch: Batch, offers: Sequence[Offer]) -> None:
         if task and (task.holder or (task.spared, task.selection) == (each.spared, each.selection)):
             # Moving only what is out of order spares a long queue from being rewritten each time.
             position = task.position = max(task.position, position + 1)
+            task.size = each.size
             del existing[each.unit_id]
         else:
             position += 1
@@ -110,4 +111,4 @@ def _answer_shown(session: Session, batch: Batch, task: Task) -> int | None:
     """The answer that counts as graded by a person; the unit's others are its duplicates."""
     has_own_grade = exists().where(Grade.answer_id == Answer.id, ~Grade.shared, counts_for(batch))
     query = select(Answer.id).filter_by(unit_id=task.unit_id, batch_id=batch.id)
-    return session.scalar(query.order_by(has_own_grade, Answer.id).limit(1))
+    return session.scalar(query.order_by(Answer.withdrawn, has_own_grade, Answer.id).limit(1))

@@ -38,4 +38,8 @@ def gettext_of(request: Request) -> Translate:
     return translations(language_of(request)).gettext
 
 
-Gettext = Annotated[Translate, Depends(gettext_of)]
+async def _gettext(request: Request) -> Translate:
+    return gettext_of(request)
+
+
+Gettext = Annotated[Translate, Depends(_gettext)]

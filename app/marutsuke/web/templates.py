@@ -8,6 +8,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from marutsuke.accounts import auth, credentials
+from marutsuke.quality.certificate import rounded_up
 from marutsuke.web.language import LANGUAGES, language_of, translations
 
 
@@ -38,7 +39,12 @@ def _environment(language: str) -> Environment:
     )
     environment.install_gettext_translations(translations(language), newstyle=True)  # type: ignore[attr-defined]
     environment.globals |= {"language": language, "languages": LANGUAGES}
-    environment.filters |= {"points": _points, "number": "{:,}".format, "iso": datetime.isoformat}
+    environment.filters |= {
+        "points": _points,
+        "at_most": rounded_up,
+        "number": "{:,}".format,
+        "iso": datetime.isoformat,
+    }
     return environment
 
 

@@ -142,6 +142,7 @@ def upgrade() -> None:
         sa.Column("text", sa.Text(), nullable=True),
         sa.Column("unit_id", sa.Integer(), nullable=True),
         sa.Column("outside", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("withdrawn", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["batch_id"], ["batches.id"], name=op.f("fk_answers_batch_id"), ondelete="CASCADE"
         ),
@@ -161,7 +162,7 @@ def upgrade() -> None:
         sa.Column("question_id", sa.Integer(), nullable=False),
         sa.Column("batch_id", sa.Integer(), nullable=True),
         sa.Column("generation", sa.Integer(), nullable=False),
-        sa.Column("payload", sa.JSON(), nullable=False),
+        sa.Column("scorer", sa.JSON(), nullable=True),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("attempts", sa.Integer(), nullable=False),
         sa.Column("progress", sa.Double(), nullable=False),
@@ -241,7 +242,6 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("job_id", sa.Integer(), nullable=False),
         sa.Column("target", sa.Double(), nullable=False),
-        sa.Column("tuned", sa.JSON(), nullable=False),
         sa.Column("candidates", sa.JSON(), nullable=True),
         sa.ForeignKeyConstraint(
             ["job_id"], ["jobs.id"], name=op.f("fk_comparisons_job_id"), ondelete="CASCADE"
@@ -259,7 +259,6 @@ def upgrade() -> None:
         sa.Column("model_id", sa.Integer(), nullable=False),
         sa.Column("tau", sa.Double(), nullable=True),
         sa.Column("estimated_rmse", sa.Double(), nullable=False),
-        sa.Column("answers", sa.Integer(), nullable=False),
         sa.Column("delta", sa.Double(), nullable=False),
         sa.Column("taken", sa.JSON(), nullable=False),
         sa.Column("drawn", sa.JSON(), nullable=False),

@@ -18,7 +18,7 @@ def run(attempt: Attempt) -> None:
     with attempt.transaction() as session:
         asked = session.scalars(request).one()
     lesson = prepare(attempt)
-    trained = train(attempt, lesson, lesson.question.scorer)
+    trained = train(attempt, lesson)
     policy = replace(lesson.snapshot.policy, method=asked.method, target=asked.target)
     snapshot = replace(lesson.snapshot, policy=policy, predictions=trained.predictions)
     parts = {

@@ -17,7 +17,7 @@ def run(attempt: Attempt) -> None:
     own = lesson.question.scorer
     kernel = with_site_encoder(own if own.name == "kernel" else ScorerChoice(), attempt.settings)
     trials = compare(
-        every_choice(kernel, asked.tuned),
+        every_choice(kernel, lesson.scorer),
         lesson.pool,
         lesson.snapshot.rubric,
         lesson.snapshot.graded,

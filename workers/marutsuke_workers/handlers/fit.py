@@ -1,12 +1,11 @@
 """Learn from a question's grades, and score a batch."""
 
-from marutsuke.calibration.versions import scorer_of
 from marutsuke_workers.attempt import Attempt
 from marutsuke_workers.training import prepare, train
 
 
 def run(attempt: Attempt) -> None:
-    trained = train(attempt, prepare(attempt), scorer_of(attempt.job))
+    trained = train(attempt, prepare(attempt))
     with attempt.transaction() as session:
         attempt.finish(session)
         session.add(trained.version)

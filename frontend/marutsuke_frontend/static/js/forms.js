@@ -42,14 +42,14 @@ function bodyOf(form) {
   const body = JSON.parse(form.dataset.body ?? "{}");
   for (const field of form.querySelectorAll("[name]")) {
     const [, name, key] = field.name.match(/^([^.]+)(?:\.(.*))?$/s);
-    const value = valueOf(field);
+    const value = fieldValue(field);
     if (key === undefined) body[name] = value;
     else body[name] = { ...body[name], ...(value !== null && { [key]: value }) };
   }
   return body;
 }
 
-function valueOf(field) {
+export function fieldValue(field) {
   if (field.type === "checkbox") return field.checked;
   if ("json" in field.dataset) return JSON.parse(field.value);
   if ("fromFragment" in field.dataset) return location.hash.slice(1);

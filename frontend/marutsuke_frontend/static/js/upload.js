@@ -2,7 +2,7 @@
 
 import { api } from "./api.js";
 import { byId, element, setText } from "./dom.js";
-import { submitting } from "./forms.js";
+import { fieldValue, submitting } from "./forms.js";
 
 const form = byId("upload");
 const fields = form.elements;
@@ -18,8 +18,7 @@ function request() {
   if (file.size > Number(form.dataset.mostBytes)) throw new Error(form.dataset.tooLarge);
   const body = new FormData();
   body.set("file", file);
-  body.set("title", fields.title.value);
-  for (const name of ["confirm_scores", "random_sample"]) body.set(name, fields[name].checked);
+  for (const name of ["title", "confirm_scores", "random_sample"]) body.set(name, fieldValue(fields[name]));
   for (const name of READING) body.set(name, choices[name] ?? "");
   if (choices.columns) body.set("columns", JSON.stringify(choices.columns));
   return body;
@@ -115,7 +114,8 @@ function chosenColumns() {
 }
 
 form.addEventListener("change", ({ target }) => {
-  if (target.name === "title" || !fields.file.files.length) return;
+  byId("new-batch").hidden = Boolean(fields.batch.value);
+  if (["batch", "title", "target_rmse"].includes(target.name) || !fields.file.files.length) return;
   if (target.name === "file") {
     choices = {};
     fields.title.value = fields.file.files[0].name.replace(/\.\w+$/, "");
@@ -133,7 +133,10 @@ form.addEventListener("submit", (event) => {
   event.preventDefault();
   choices.columns = preview.columns;
   submitting(form, async () => {
-    const batch = await api("POST", `/questions/${form.dataset.question}/batches`, request());
+    const body = request();
+    body.set("target_rmse", fieldValue(fields.target_rmse) ?? 0); // Empty means by hand.
+    const late = fields.batch.value && `/batches/${fields.batch.value}/answers`;
+    const batch = await api("POST", late || `/questions/${form.dataset.question}/batches`, body);
     location.assign(`/batches/${batch.id}`);
   });
 });

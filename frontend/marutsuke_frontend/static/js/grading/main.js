@@ -117,7 +117,7 @@ async function checkProgress() {
   progressAt = Date.now();
   const batch = await api("GET", batchPath).catch(() => null);
   if (!batch) return;
-  view.showProgress(batch.counts);
+  view.showProgress(batch);
   finished = ["done", "released"].includes(batch.state);
   if (!desk.length) show();
 }

@@ -40,8 +40,9 @@ export function showChoices(card) {
   if (card.cursor) byId("items").children[card.cursor].scrollIntoView({ block: "nearest" });
 }
 
-export function showProgress({ total, open }) {
-  setText(byId("progress"), { done: total - open, total });
+export function showProgress({ counts, to_go: left }) {
+  setText(byId("progress"), { done: counts.human, left: left ?? counts.open });
+  byId("progress").hidden = !counts.open;
 }
 
 export function showSaving({ cards, obstacle }) {

@@ -1,0 +1,55 @@
+"""Driving the pages in Chromium as a teacher would."""
+
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
+
+from tests.support.servers import program
+
+PASSWORD = "a long enough password"
+_BROWSERS = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+)
+_NEXT = """last => {
+    const { view } = document.getElementById("grading").dataset;
+    const { dataset, textContent } = document.getElementById("answer");
+    const asked = [...document.querySelectorAll(".item")].map((item) => item.dataset.key);
+    if (view === "finished") return {};
+    const answer = { id: dataset.task, text: textContent, asked };
+    return view === "answer" && answer.id !== last && answer;
+}"""
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program(*_BROWSERS))
+
+
+def signed_in(browser, server, email, role="teacher", locale="en"):
+    """A page for a new user, who has followed their link and chosen a password."""
+    page = browser.new_page(base_url=server.url, locale=locale)
+    page.set_default_timeout(60_000)
+    page.goto(server.cli("user", "add", email, "--role", role))
+    page.fill("[name=password]", PASSWORD)
+    page.keyboard.press("Enter")
+    page.wait_for_url("/")
+    return page
+
+
+def next_answer(page, last=None):
+    """The answer on the grading screen once it is not the last one; empty when all is marked."""
+    return page.wait_for_function(_NEXT, arg=last and last["id"], timeout=300_000).json_value()
+
+
+def mark_by_keyboard(page, truth, most=None):
+    """Type each answer's points and Enter. Returns the texts that were marked."""
+    marked, answer = [], None
+    while len(marked) != most and (answer := next_answer(page, answer)):
+        digits = "".join(f"{truth[answer['text']][key]:g}" for key in answer["asked"])
+        page.keyboard.type(f"{digits}\n")
+        marked.append(answer["text"])
+    return marked
