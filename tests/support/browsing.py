@@ -4,6 +4,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
+from tests.support.clients import read_csv
 from tests.support.servers import program
 
 PASSWORD = "a long enough password"
@@ -29,15 +30,28 @@ def chromium():
         yield playwright.chromium.launch(executable_path=program(*_BROWSERS))
 
 
-def signed_in(browser, server, email, role="teacher", locale="en"):
+def signed_in(browser, server, link):
     """A page for a new user, who has followed their link and chosen a password."""
-    page = browser.new_page(base_url=server.url, locale=locale)
+    page = browser.new_context(base_url=server.url, locale="en").new_page()
     page.set_default_timeout(60_000)
-    page.goto(server.cli("user", "add", email, "--role", role))
+    page.goto(link)
     page.fill("[name=password]", PASSWORD)
     page.keyboard.press("Enter")
     page.wait_for_url("/")
     return page
+
+
+def upload(page, name, content):
+    """From a question's upload page to the new batch's."""
+    page.set_input_files("[name=file]", {"name": name, "mimeType": "", "buffer": content})
+    page.click("#import")
+    page.wait_for_url("/batches/*")
+
+
+def download_csv(page):
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Export as CSV").click()
+    return read_csv(download.value.path().read_bytes())
 
 
 def next_answer(page, last=None):

@@ -67,8 +67,8 @@ class Client:
         path = f"/tasks/{task['id']}/grade"
         return self.post(path, scores=asked, version=task["version"], **body)
 
-    def mark(self, batch, truth, until=("done",), limit=10, seconds=600):
-        """Grade by `truth`, a text's scores, until the batch reaches a state. Returns the texts."""
+    def mark(self, batch, truth, limit=10, seconds=600):
+        """Grade by `truth`, a text's scores, until the batch is done. Returns the texts."""
         graded, deadline = [], time.monotonic() + seconds
         while time.monotonic() < deadline:
             tasks = self.claim(batch, limit)
@@ -77,7 +77,7 @@ class Client:
                 graded.append(task["text"])
             if not tasks:
                 self.when_idle()
-                if self.batch(batch)["state"] in until:
+                if self.batch(batch)["state"] == "done":
                     return graded
         raise AssertionError(f"The batch is stuck: {self.batch(batch)}")
 

@@ -25,7 +25,8 @@ export async function api(method, path, body, options = {}) {
     throw new ApiError(0, meta("offline-message").content);
   }
   const reply = response.headers.get("Content-Type")?.includes("json") && text && JSON.parse(text);
-  if (!response.ok) throw new ApiError(response.status, reply?.detail ?? response.statusText, reply?.code);
+  if (!response.ok)
+    throw new ApiError(response.status, reply?.detail ?? response.statusText, reply?.code);
   return reply;
 }
 

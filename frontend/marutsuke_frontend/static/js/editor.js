@@ -9,7 +9,12 @@ const question = JSON.parse(form.dataset.question);
 const field = (parent, name) => parent.querySelector(`[name="${name}"]`);
 const usedKeys = new Set();
 
-function addItem({ key = freshKey(), title = "", description = "", levels = [{ points: 0 }, { points: 1 }] } = {}) {
+function addItem({
+  key = freshKey(),
+  title = "",
+  description = "",
+  levels = [{ points: 0 }, { points: 1 }],
+} = {}) {
   const item = fromTemplate("item");
   usedKeys.add(key);
   item.dataset.key = key;
@@ -55,7 +60,9 @@ function read() {
     title: field(form, "title").value,
     language: field(form, "language").value,
     prompt: field(form, "prompt").value,
-    reference_answers: field(form, "references").value.split("\n").filter((line) => line.trim()),
+    reference_answers: field(form, "references")
+      .value.split("\n")
+      .filter((line) => line.trim()),
     items: [...byId("items").children].map((item) => ({
       key: item.dataset.key,
       title: field(item, "item-title").value,
@@ -66,7 +73,10 @@ function read() {
 }
 
 async function create() {
-  const created = await api("POST", "/questions", { ...read(), course_id: Number(form.dataset.course) });
+  const created = await api("POST", "/questions", {
+    ...read(),
+    course_id: Number(form.dataset.course),
+  });
   location.assign(`/questions/${created.id}/upload`);
 }
 

@@ -18,6 +18,7 @@ document.addEventListener("change", ({ target }) => {
 document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-print]")) print();
   if (target.matches("[data-language]")) {
+    // biome-ignore lint/suspicious/noDocumentCookie: cookieStore needs HTTPS, which a LAN may lack
     document.cookie = `language=${target.dataset.language}; path=/; max-age=${YEAR_SECONDS}; samesite=lax`;
     location.reload();
   }

@@ -18,7 +18,8 @@ function request() {
   if (file.size > Number(form.dataset.mostBytes)) throw new Error(form.dataset.tooLarge);
   const body = new FormData();
   body.set("file", file);
-  for (const name of ["title", "confirm_scores", "random_sample"]) body.set(name, fieldValue(fields[name]));
+  for (const name of ["title", "confirm_scores", "random_sample"])
+    body.set(name, fieldValue(fields[name]));
   for (const name of READING) body.set(name, choices[name] ?? "");
   if (choices.columns) body.set("columns", JSON.stringify(choices.columns));
   return body;
@@ -46,13 +47,22 @@ function show(reply) {
   const optional = [["", "—"], ...positions];
   const ids = [[], ...headers.keys(), columns.ids].map((each) => [each].flat());
   const idLabel = (id) => id.map((at) => headers[at]).join(" + ") || fields.ids.dataset.none;
-  const isShown = (guess) => String([guess.answer, guess.only]) === String([columns.answer, columns.only]);
+  const isShown = (guess) =>
+    String([guess.answer, guess.only]) === String([columns.answer, columns.only]);
   const titles = Object.keys(preview.questions);
 
   offer(fields.encoding, named(preview.encoding ? preview.encodings : []), preview.encoding);
   offer(fields.sheet, named(preview.sheets), preview.sheet);
-  offer(fields.question, named(titles), titles.find((title) => isShown(preview.questions[title])));
-  offer(fields.ids, ids.map((id) => [JSON.stringify(id), idLabel(id)]), JSON.stringify(columns.ids));
+  offer(
+    fields.question,
+    named(titles),
+    titles.find((title) => isShown(preview.questions[title])),
+  );
+  offer(
+    fields.ids,
+    ids.map((id) => [JSON.stringify(id), idLabel(id)]),
+    JSON.stringify(columns.ids),
+  );
   offer(fields.name, optional, columns.name);
   offer(fields.answer, positions, columns.answer);
   fields.header_row.value = preview.header_row;
@@ -79,15 +89,26 @@ function showScores(field, entries) {
   const { key } = field.dataset;
   offer(field, entries, preview.columns.scores[key]);
   const list = field.parentElement.nextElementSibling;
-  const chip = ([score, count]) => element("li", {}, element("b", {}, score || list.dataset.empty), ` × ${count}`);
+  const chip = ([score, count]) =>
+    element("li", {}, element("b", {}, score || list.dataset.empty), ` × ${count}`);
   list.replaceChildren(...(preview.scores[key] ?? []).map(chip));
 }
 
 function showOutside() {
   const { ids, answer, name, outside } = preview.columns;
   const box = (header, at) => {
-    const input = element("input", { type: "checkbox", name: "outside", value: at, checked: outside.includes(at) });
-    return element("label", { className: "check", hidden: [...ids, answer, name].includes(at) }, input, header);
+    const input = element("input", {
+      type: "checkbox",
+      name: "outside",
+      value: at,
+      checked: outside.includes(at),
+    });
+    return element(
+      "label",
+      { className: "check", hidden: [...ids, answer, name].includes(at) },
+      input,
+      header,
+    );
   };
   byId("outside").replaceChildren(...preview.headers.map(box));
 }
@@ -96,7 +117,8 @@ function showRows() {
   const { ids, answer, name, scores, outside } = preview.columns;
   const grades = fields.confirm_scores.checked ? Object.values(scores) : [];
   const used = [...ids, answer, name, ...grades, ...outside];
-  const cell = (tag) => (text, at) => element(tag, { className: used.includes(at) ? "used" : "" }, text);
+  const cell = (tag) => (text, at) =>
+    element(tag, { className: used.includes(at) ? "used" : "" }, text);
   const row = (tag) => (cells) => element("tr", {}, ...cells.map(cell(tag)));
   byId("rows").replaceChildren(row("th")(preview.headers), ...preview.rows.map(row("td")));
 }
@@ -122,7 +144,8 @@ form.addEventListener("change", ({ target }) => {
   } else if (READING.includes(target.name)) {
     choices = { ...choices, [target.name]: target.value, columns: null };
   } else {
-    choices.columns = target.name === "question" ? preview.questions[target.value] : chosenColumns();
+    choices.columns =
+      target.name === "question" ? preview.questions[target.value] : chosenColumns();
   }
   // The teacher vouched for the scores that they saw, and these may be others.
   if (["file", "question", ...READING].includes(target.name)) fields.confirm_scores.checked = false;

@@ -39,7 +39,9 @@ export class Card {
   }
 
   get scores() {
-    return Object.fromEntries(this.items.map((item) => [item.key, this.levelOf(item)?.points ?? 0]));
+    return Object.fromEntries(
+      this.items.map((item) => [item.key, this.levelOf(item)?.points ?? 0]),
+    );
   }
 
   get total() {
@@ -69,7 +71,10 @@ export class Card {
     }
     const begins = (typed) => item.levels.some(({ points }) => String(points).startsWith(typed));
     this.#typed = begins(this.#typed + character) ? this.#typed + character : character;
-    this.#chosen.set(item.key, item.levels.find(({ points }) => String(points) === this.#typed)?.id);
+    this.#chosen.set(
+      item.key,
+      item.levels.find(({ points }) => String(points) === this.#typed)?.id,
+    );
   }
 
   step(steps) {

@@ -18,7 +18,9 @@ const BY_KEY = {
 export function commandFor(event) {
   if (event.repeat || event.altKey) return undefined;
   if (event.target.matches("input, textarea")) {
-    return isComposing(event) ? undefined : { Enter: ["save"], Escape: ["leaveComment"] }[event.key];
+    return isComposing(event)
+      ? undefined
+      : { Enter: ["save"], Escape: ["leaveComment"] }[event.key];
   }
   const key = keyOf(event);
   if (event.ctrlKey || event.metaKey) return key === "z" ? ["undo"] : undefined;

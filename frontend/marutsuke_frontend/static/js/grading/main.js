@@ -68,7 +68,8 @@ function advance() {
 function show() {
   byId("comment").blur();
   byId("undo").disabled = !marked.length;
-  if (desk.length) view.showCard(desk[0], (index, level) => edit((card) => card.choose(index, level)));
+  if (desk.length)
+    view.showCard(desk[0], (index, level) => edit((card) => card.choose(index, level)));
   else view.showView(finished ? "finished" : "waiting");
 }
 
@@ -94,9 +95,10 @@ async function loadRubric(...returning) {
   const cards = [...returning, ...desk];
   const tasks = await Promise.all(cards.map(({ task }) => api("GET", `/tasks/${task.id}`)));
   const fresh = await api("GET", `/questions/${byId("grading").dataset.question}`);
-  if (question && fresh.rubric_version !== question.rubric_version) view.showNotice(view.message("rubric"));
+  if (question && fresh.rubric_version !== question.rubric_version)
+    view.showNotice(view.message("rubric"));
   question = fresh;
-  cards.forEach((card, index) => card.update(tasks[index], question));
+  for (const [index, card] of cards.entries()) card.update(tasks[index], question);
   view.showQuestion(question);
   show();
 }

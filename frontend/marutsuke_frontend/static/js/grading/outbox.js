@@ -23,7 +23,11 @@ export class Outbox {
     // The scores are fixed now: the grader may go back and change the card before they are sent.
     const { scores, comment, task } = card;
     this.#add(card, async () => {
-      const grade = await api("POST", `/tasks/${task.id}/grade`, { scores, comment, version: task.version });
+      const grade = await api("POST", `/tasks/${task.id}/grade`, {
+        scores,
+        comment,
+        version: task.version,
+      });
       task.version = grade.version;
     });
   }

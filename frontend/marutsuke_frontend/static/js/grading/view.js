@@ -8,7 +8,10 @@ export function showView(name) {
 }
 
 export function showQuestion({ prompt, reference_answers: references }) {
-  for (const [id, text] of [["prompt", prompt], ["references", references.join("\n")]]) {
+  for (const [id, text] of [
+    ["prompt", prompt],
+    ["references", references.join("\n")],
+  ]) {
     byId(id).textContent = text;
     byId(`${id}-box`).hidden = !text;
   }
@@ -23,7 +26,9 @@ export function showCard(card, onChoose) {
   byId("count").hidden = count < 2;
   byId("comment").value = card.comment;
   byId("maximum").textContent = sum(card.items.map((item) => item.max_points));
-  byId("items").replaceChildren(...card.items.map((item, index) => drawItem(item, (level) => onChoose(index, level))));
+  byId("items").replaceChildren(
+    ...card.items.map((item, index) => drawItem(item, (level) => onChoose(index, level))),
+  );
   showView("answer");
   showChoices(card);
 }
