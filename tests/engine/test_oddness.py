@@ -35,7 +35,6 @@ def odd_among(extra, language="en", graded_extra=0):
         ("en", "the roots draw up water " * 3),
         ("en", "The roots draw up water. " + " and ".join(answers(9, seed=1)[0])),
         ("en", "Las hojas reciben la luz del sol y las raíces absorben agua."),
-        ("en", "!!! ???"),
         ("ja", "日光水根葉太陽茎養分光"),
         ("ja", "を水が吸い上げる日光から葉を根受け取りが"),
         ("ja", PROMPTS["ja"]),
@@ -45,6 +44,10 @@ def odd_among(extra, language="en", graded_extra=0):
 )
 def test_odd_answers_are_flagged(language, text):
     assert odd_among([text], language) == 1
+
+
+def test_a_scrap_that_earns_nothing_is_not_odd():
+    assert odd_among(["dunno", "!!! ???"]) == 0
 
 
 def test_many_copies_of_one_trick_do_not_vouch_for_each_other():

@@ -42,7 +42,7 @@ def test_it_starts_with_a_random_sample_and_a_refit():
     step = ask(snapshot)
     assert step.refit
     assert selections(step) == {"random"}
-    assert units_of(step) == np.argsort(snapshot.lottery)[:70].tolist()
+    assert units_of(step) == np.argsort(snapshot.lottery)[:62].tolist()
 
 
 def test_without_a_model_a_fast_grader_runs_out_of_answers():

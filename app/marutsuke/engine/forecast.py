@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from marutsuke.engine.arrays import Floats
+from marutsuke.engine.arrays import Floats, Ints
 from marutsuke.engine.audit import Audit
 from marutsuke.engine.calibration import accept, is_trained, prospect_of
 from marutsuke.engine.effort import LEARNING_EXPONENT, Prospect, expected_draws
@@ -15,12 +15,13 @@ from marutsuke.engine.snapshot import Snapshot, Workload
 from marutsuke.engine.worth import TYPICAL_WORST_LOSS, sample_left, sample_size, too_small
 
 # A question of unknown difficulty: the mean loss of a model that has had so many grades.
-_TYPICAL_LOSS, _TYPICAL_GRADES = 0.06, 100
+_TYPICAL_LOSS, _TYPICAL_GRADES = 0.07, 100
+_MIDDLING_LOSS, _PRIOR_GRADES = 0.033, 30
 
 # What the expected losses may prove to be multiplied by: likely, at best and at worst.
 _BLIND_SCALES = np.array([1.0, 0.05, 3.5])
 _AUDIT_SCALES = np.array([1.0, 0.5, 1.5])
-_LEAST_DOUBT, _SAMPLING_DOUBT = 0.15, 3.5  # With a model, the log of that factor.
+_LEAST_DOUBT, _SAMPLING_DOUBT = 0.2, 5.0  # With a model, the log of that factor.
 
 
 def forecast(snapshot: Snapshot, targets: Sequence[float]) -> list[Workload]:
@@ -58,7 +59,28 @@ def _spared(snapshot: Snapshot, part: Part, target: float) -> Floats:
         return _undrawn(snapshot, freeze(snapshot, part, threshold.tau, accepted).audit, target)
     grades = int(snapshot.seen_in(part).sum())
     scales = np.exp(np.array([0, -1, 1]) * (_LEAST_DOUBT + _SAMPLING_DOUBT / grades**0.5))
-    return prospect_of(snapshot, part).best_split(target, grades, scales)[1]
+    prospect = prospect_of(snapshot, part)
+    prospect = _steadied(prospect, snapshot.sizes[prospect.units], grades)
+    return prospect.best_split(target, grades, scales)[1]
+
+
+def _steadied(prospect: Prospect, sizes: Ints, grades: int) -> Prospect:
+    """Correct the expected losses of a young model, by less and less as its grades grow.
+
+    It knows their mean better than their spread, so the spread is drawn towards a typical one.
+    And its priors pull them all towards a middling loss, so they are pushed back out.
+    """
+    if not len(sizes):
+        return prospect
+    loss = prospect.expected / sizes
+    trust = grades / (grades + _TYPICAL_GRADES)
+    loss = loss**trust * _typical_spread(loss.mean(), len(loss)) ** (1 - trust)
+    loss = np.maximum(loss + (loss - _MIDDLING_LOSS) * _PRIOR_GRADES / grades, 0.1 * loss)
+    return replace(prospect, expected=loss * sizes)
+
+
+def _typical_spread(mean_loss: float, units: int) -> Floats:
+    return mean_loss * np.linspace(0.1, 1.9, units)
 
 
 def _spared_unseen(snapshot: Snapshot, part: Part, target: float) -> Floats:
@@ -69,7 +91,7 @@ def _spared_unseen(snapshot: Snapshot, part: Part, target: float) -> Floats:
     grades = max(int(part.judged(snapshot.graded).sum()) + teaching, sample_size(snapshot))
     sizes = snapshot.sizes[units]
     mean_loss = _TYPICAL_LOSS * (_TYPICAL_GRADES / grades) ** LEARNING_EXPONENT
-    loss = mean_loss * np.linspace(0.1, 1.9, len(units)) * sizes
+    loss = _typical_spread(mean_loss, len(units)) * sizes
     order = np.argsort(loss)
     prospect = Prospect(
         units=units[order],

@@ -24,7 +24,7 @@ _REPEATED = 0.4  # Share of word triples that repeat an earlier one.
 _UNFAMILIAR = 0.5  # Share of words that no graded answer has.
 _DISORDERED = -0.3  # See `_disorder`: prose is near -1, and shuffled words are near +0.7.
 _SCRAMBLED = 0.5
-_OVERLONG = 2  # Times the length of a long answer with marks.
+_LENGTH_FACTOR = 2  # From the length of a long or a short answer with marks.
 
 
 class OddnessGuard:
@@ -51,14 +51,17 @@ class OddnessGuard:
         odd = beyond(self._copied, _COPIED) | beyond(self._repeated, _REPEATED)
         if read.sum() >= _LEAST_EXAMPLES:
             odd |= beyond(1 - self._words.mean(self._words.elsewhere(read) > 0), _UNFAMILIAR)
-        if enough:
-            long = np.quantile(self._lengths[marked], _USUAL)
-            odd |= self._lengths > _OVERLONG * long + _LEAST_WORDS
-            # Weak answers often ramble, so those that the model gives nothing get more leeway.
-            disorder, rewarded = self._disorder(marked), (predicted > 0).any(axis=1)
-            disordered = beyond(disorder, _DISORDERED) & (rewarded | (disorder > _SCRAMBLED))
-            odd |= disordered & (self._lengths >= _LEAST_WORDS)
-        return odd
+        if not enough:
+            return odd
+        short, long = np.quantile(self._lengths[marked], [1 - _USUAL, _USUAL])
+        odd |= self._lengths > _LENGTH_FACTOR * long + _LEAST_WORDS
+        # Weak answers often ramble, so those that the model gives nothing get more leeway.
+        disorder, rewarded = self._disorder(marked), (predicted > 0).any(axis=1)
+        disordered = beyond(disorder, _DISORDERED) & (rewarded | (disorder > _SCRAMBLED))
+        odd |= disordered & (self._lengths >= _LEAST_WORDS)
+        # A scrap that is far too short for marks, in any language, is simply a weak answer.
+        scrap = self._lengths < min(short / _LENGTH_FACTOR, _LEAST_WORDS)
+        return np.asarray(odd & (rewarded | ~scrap))
 
     def _disorder(self, examples: Bools) -> Floats:
         """Per word, the log odds for "these words in any order" against the examples' order."""

@@ -17,7 +17,7 @@ from marutsuke.engine.worth import reason_for_hand, sample_left, sample_size
 
 _LEAST_ROUND = 15
 _ROUND_SHARE = 0.1  # Of the grades so far: the more a model has seen, the less one more moves it.
-_WAITING_SHARE = 0.05  # Of the batch: the further random answers on offer until the first model.
+_WAITING_SHARE = 0.04  # Of the batch: the further random answers on offer until the first model.
 _MOST_WHILE_WAITING = 300
 
 
@@ -58,8 +58,6 @@ def _dev_sample(snapshot: Snapshot, parts: Sequence[Part]) -> Plan | None:
 
 def _first_sample(snapshot: Snapshot, parts: Sequence[Part]) -> Plan | None:
     """Random answers, until there is a model whose choice would be better."""
-    if all(is_trained(snapshot, part) for part in parts):
-        return None
     left = max(sample_left(snapshot, part) for part in parts)
     if snapshot.predictions is None:
         return _sample(snapshot, parts, max(_room_while_waiting(snapshot), left), refit=True)
@@ -67,6 +65,8 @@ def _first_sample(snapshot: Snapshot, parts: Sequence[Part]) -> Plan | None:
     if pace.seen < sample_size(snapshot):
         room = sample_size(snapshot) + _LEAST_ROUND - pace.seen - pace.unseen
         return _sample(snapshot, parts, max(room, left), refit=not left and pace.unseen > 0)
+    if all(is_trained(snapshot, part) for part in parts):
+        return None
     return _sample(snapshot, parts, pace.room, refit=pace.unseen >= pace.round)
 
 

@@ -11,6 +11,7 @@ from marutsuke.engine.snapshot import LEAST_DEV_ANSWERS, ByHand, Snapshot
 
 TYPICAL_WORST_LOSS = 0.75
 
+_FIRST_SAMPLE_SHARE, _LARGEST_FIRST_SAMPLE = 0.03, 50
 _WORTHWHILE_SHARE = 0.1
 _WORTHWHILE_UNITS = 10  # Nobody would wait for a new model in order to save fewer.
 # Nothing is too hard before the model has seen this many grades, and this share of the batch.
@@ -35,7 +36,8 @@ def reason_for_hand(snapshot: Snapshot) -> ByHand | None:
 def sample_size(snapshot: Snapshot) -> int:
     """The grades that a model needs before it is used. For `dev`, only random ones count."""
     if snapshot.policy.method == "forecast":
-        return LEAST_DEV_ANSWERS
+        share = int(_FIRST_SAMPLE_SHARE * (snapshot.sizes > 0).sum())
+        return min(max(share, LEAST_DEV_ANSWERS), _LARGEST_FIRST_SAMPLE)
     half = int(((snapshot.sizes > 0) | snapshot.random).sum()) // 2
     earlier = int(((snapshot.sizes == 0) & snapshot.random).sum())
     return max(LEAST_DEV_ANSWERS, min(snapshot.policy.dev_size, max(half, earlier)))
