@@ -1,5 +1,3 @@
-import uuid
-
 import psycopg
 import pytest
 
@@ -16,10 +14,9 @@ def postgres_server():
 
 @pytest.fixture
 def postgres_url(postgres_server):
-    name = f"test_{uuid.uuid4().hex}"
-    with psycopg.connect(f"{postgres_server}/postgres", autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    return f"{postgres_server}/{name}"
+    with psycopg.connect(postgres_server, autocommit=True) as connection:
+        connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+    return postgres_server
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

@@ -9,7 +9,6 @@ from fastapi_offline import FastAPIOffline
 from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 from sqlalchemy import select
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from marutsuke.accounts import api as accounts_api
 from marutsuke.accounts import pages as accounts_pages
@@ -78,7 +77,7 @@ def create_app(settings: Settings, database: Database) -> FastAPI:
 
     problems.handle_errors(app)
     # A file just over its own limit still gets through, to be refused with a better message.
-    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=2 * MAX_FILE_BYTES)
+    app.add_middleware(problems.BodyLimit, max_body_size=2 * MAX_FILE_BYTES)
     app.add_middleware(SecurityHeaders)
     return app
 

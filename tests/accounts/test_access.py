@@ -98,3 +98,8 @@ def test_a_course_keeps_a_teacher_and_a_removed_member_loses_access(site, teache
     teacher.call("DELETE", f"{members}/{marker.id}")
 
     marker.refused(404, "GET", f"/questions/{question['id']}")
+
+
+def test_a_teacher_who_is_made_a_marker_no_longer_sees_results(site, teacher, ids):
+    site.person("admin").patch(f"/users/{teacher.id}", role="reviewer")
+    teacher.refused(403, "GET", f"/batches/{ids['batch_id']}/export")

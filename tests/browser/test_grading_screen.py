@@ -32,15 +32,15 @@ def press(page, target="body", **event):
     page.dispatch_event(target, "keydown", event)
 
 
-def test_digits_are_points_where_they_can_be_and_enter_needs_every_item(page, screen):
+def test_keys_spell_points_and_enter_needs_every_item(page, screen):
     page.keyboard.type("34\n")
     expect(page.get_by_role("alert")).to_have_text("Score every item first.")
-    page.keyboard.type("1\n")
+    page.keyboard.type(".5\n")
     assert screen.saves(4.5)
 
 
 def test_undo_brings_the_answer_back_as_it_was_left(page, screen):
-    page.keyboard.type("42\nu")
+    page.keyboard.type("41\nu")
     expect(page.locator("#answer")).to_have_text(screen.first["text"])
     expect(page.locator("#total")).to_have_text("5")
     page.keyboard.type("0\n")
@@ -49,7 +49,9 @@ def test_undo_brings_the_answer_back_as_it_was_left(page, screen):
 
 def test_keys_work_under_an_ime_and_its_enter_saves_nothing(page, screen):
     press(page, key="４", code="Digit4")
-    press(page, key="Process", code="Numpad2")
+    press(page, key="Process", code="Numpad0")
+    press(page, key="。", code="Period")
+    press(page, key="５", code="Digit5")
     press(page, key="Enter", code="Enter", repeat=True)
     page.keyboard.type("c10")
     press(page, "#comment", key="Enter", code="Enter", isComposing=True)
@@ -58,7 +60,7 @@ def test_keys_work_under_an_ime_and_its_enter_saves_nothing(page, screen):
 
     page.keyboard.press("Enter")
 
-    assert screen.saves(5)
+    assert screen.saves(4.5)
     assert screen.saved()["comment"] == "10"
 
 
@@ -68,9 +70,15 @@ def test_points_are_typed_out_on_a_long_scale(page, api):
     assert screen.saves(17)
 
 
+def test_a_fraction_that_the_rubric_lacks_gives_no_score(page, api):
+    Screen(page, api, [{"key": "whole", "max_points": 5}])
+    page.keyboard.type("2.5\n")
+    expect(page.get_by_role("alert")).to_have_text("Score every item first.")
+
+
 def test_grading_goes_on_while_saves_cannot_get_through(page, screen):
     page.route("**/tasks/*/grade", lambda route: route.abort())
-    page.keyboard.type("42\n00\n")
+    page.keyboard.type("41\n00\n")
     expect(page.locator("#saving")).to_contain_text("Not saved yet: 2")
     assert screen.saved()["total"] is None
 
@@ -83,8 +91,8 @@ def test_grading_goes_on_while_saves_cannot_get_through(page, screen):
 def test_a_stale_save_comes_back_with_its_input(page, api, screen):
     doubled = [{"key": "evens", "levels": [0, 4, 8]}, HALVES]
     api.patch(f"/questions/{screen.question['id']}", items=doubled)
-    page.keyboard.type("42\n")
-    expect(page.get_by_role("alert")).to_contain_text("was not saved", timeout=30_000)
+    page.keyboard.type("41\n")
+    expect(page.locator("#refusals")).to_contain_text("was not saved", timeout=30_000)
     assert screen.saved()["total"] is None
 
     page.keyboard.type("00\n")

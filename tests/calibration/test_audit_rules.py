@@ -166,4 +166,24 @@ def test_an_audit_that_is_ended_early_certifies_nothing(site, teacher, audit):
     teacher.patch(audit.path, audit=False)
     site.work()
     assert (audit.status["assurance"], audit.status["certificate"]) == ("estimated", None)
-    teacher.refused(409, "PATCH", audit.path, target_rmse=0.1)
+    teacher.patch(audit.path, target_rmse=None)
+    teacher.refused(409, "PATCH", audit.path, target_rmse=0.01)
+
+
+@pytest.mark.parametrize("paused", [False, True])
+def test_the_certificate_says_if_scores_were_visible_before_the_end(site, teacher, audit, paused):
+    for on in (False, True) if paused else ():
+        teacher.patch(audit.path, audit=on)
+        site.work()
+    audit.finish()
+    limits = teacher.get(f"{audit.path}/certificate")["does_not_promise"]
+    assert any("could see" in limit for limit in limits) == paused
+
+
+def test_another_students_own_grade_is_no_evidence(teacher, audit):
+    text, before = audit.undrawn(), audit.status["proof"]
+    conflicting = [audit.predicted[text], audit.opposite(text)]
+
+    teacher.upload(audit.question, [{"text": text, "scores": scores} for scores in conflicting])
+
+    assert audit.status["proof"] == before

@@ -118,21 +118,36 @@ def test_students_text_stays_text_in_exports(teacher, question):
 
     reply = teacher.send("GET", f"/batches/{batch}/export")
 
-    book = CalamineWorkbook.from_filelike(io.BytesIO(reply.content), load_merged_cells=False)
-    assert book.get_sheet_by_index(0).to_python()[1][:3] == ["0429", "@name", formula]
+    book = CalamineWorkbook.from_filelike(io.BytesIO(reply.content))
+    assert book.get_sheet_by_index(0, load_merged_cells=False).to_python()[1][:3] == [
+        "0429",
+        "@name",
+        formula,
+    ]
     assert teacher.export(batch)[0]["Answer"] == f"'{formula}"
 
 
-def test_a_batch_is_deleted_whole_unless_another_uses_its_grades(site, teacher, question):
+def test_a_batch_is_deleted_whole_but_for_grades_that_another_uses(site, teacher, question):
     first = teacher.upload(question, [{"text": "shared", "scores": {"score": 10}}, "private"])
     second = teacher.upload(question, ["shared"])
-    teacher.refused(409, "DELETE", f"/batches/{first}")
 
-    for batch in (second, first):
-        teacher.call("DELETE", f"/batches/{batch}")
+    teacher.call("DELETE", f"/batches/{first}")
 
     site.work()
-    assert site.rows(select(Unit)) == []
+    assert site.rows(select(Unit.text)) == ["shared"]
+    assert teacher.totals(second) == [10]
+
+
+def test_a_late_id_that_lost_its_zero_is_reported(teacher, question):
+    batch = teacher.upload(question, [{"external_id": "0429", "text": "a"}])
+    late = [{"external_id": "429", "text": "b"}]
+    assert "“0429”" in teacher.refused(422, "POST", f"/batches/{batch}/answers", answers=late)
+
+
+def test_a_request_past_the_limit_is_refused_unread(teacher, question):
+    path, huge = f"/questions/{question['id']}/batches", {"Content-Length": str(10**9)}
+    reply = teacher.send("POST", path, content=b"{}", headers=huge)
+    assert (reply.status_code, "100 MB" in reply.json()["detail"]) == (413, True)
 
 
 def test_results_can_be_limited_to_what_changed(teacher, question):

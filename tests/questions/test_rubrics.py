@@ -76,7 +76,11 @@ def test_a_deleted_item_leaves_the_totals(teacher, question, batch):
 
 
 def test_a_grade_on_a_deleted_level_is_asked_again(teacher, question, batch):
-    edit(teacher, question, items=[{"key": "a", "levels": [0, 4]}, B])
+    items = [{"key": "a", "levels": [0, 4]}, B]
+    assert "old_grades" in teacher.refused(
+        409, "PATCH", f"/questions/{question['id']}", items=items
+    )
+    edit(teacher, question, items=items, old_grades="keep")
     assert teacher.totals(batch) == [1, None, 5]
 
 
@@ -107,6 +111,16 @@ def test_new_wording_asks_about_old_grades(teacher, question, batch, old_grades,
 
     assert teacher.totals(batch)[2] == existing
     assert teacher.totals(teacher.upload(question, ["worth 4"])) == [later]
+
+
+def test_no_grade_crosses_a_retirement_either_way(teacher, question, batch):
+    edit(teacher, question, old_grades="retire")
+    later = teacher.upload(question, ["worth 4", {"text": "new", "scores": {"a": 0, "b": 0}}])
+    teacher.post(f"/batches/{batch}/answers", answers=[{"external_id": "late", "text": "new"}])
+
+    teacher.correct(teacher.results(batch)["s2"], {"a": 2, "b": 0})
+
+    assert (teacher.totals(batch), teacher.totals(later)) == ([1, 3, 2, None], [None, 0])
 
 
 def test_only_an_admin_names_a_model_that_is_not_a_preset(site, teacher, question):

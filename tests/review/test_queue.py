@@ -140,3 +140,21 @@ def test_a_released_mark_changes_only_by_appeal(teacher, question):
 
     assert teacher.correct(teacher.results(released)["s0"], {"score": 1})["selection"] == "appeal"
     assert teacher.totals(released) == [1]
+
+
+def test_an_appeal_stays_in_its_batch_and_its_comment_with_its_student(teacher, question):
+    released = teacher.upload(question, [{"text": "same", "scores": NONE}, "same"])
+    teacher.post(f"/batches/{released}/release")
+    later = teacher.upload(question, ["same"])
+
+    teacher.correct(teacher.results(released)["s0"], FULL, comment="was ill")
+
+    appealed = [(r["total"], r["comment"]) for r in teacher.results(released).values()]
+    assert (appealed, teacher.totals(later)) == ([(2, "was ill"), (2, "")], [0])
+
+
+def test_another_batch_never_overrules_a_batchs_own_grade(teacher, question):
+    first = teacher.upload(question, [{"text": "same", "scores": NONE}])
+    second = teacher.upload(question, ["same"])
+    teacher.correct(teacher.results(second)["s0"], FULL)
+    assert (teacher.totals(first), teacher.totals(second)) == ([0], [2])

@@ -38,7 +38,7 @@ def program(*names):
 
 @contextmanager
 def postgres():
-    """Yields the address of a new server, without a database's name."""
+    """Yields the URL of a new server's database."""
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
     as_user = {"user": "nobody"} if is_root else {}  # Postgres refuses to run as root.
     port = free_port()
@@ -54,7 +54,7 @@ def postgres():
         options = f"-p {port} -h 127.0.0.1 -c unix_socket_directories= -c fsync=off"
         run("pg_ctl", "-w", "-l", f"{folder}/log", "-o", options, "start")
         try:
-            yield f"postgresql://marutsuke@127.0.0.1:{port}"
+            yield f"postgresql://marutsuke@127.0.0.1:{port}/postgres"
         finally:
             run("pg_ctl", "-m", "immediate", "stop")
 

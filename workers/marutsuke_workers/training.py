@@ -69,9 +69,7 @@ def train(attempt: Attempt, lesson: Lesson) -> Trained:
     if not choice.cheap_to_refit:
         levels = [(item.key, [level.id for level in item.levels]) for item in ledger.rubric.items]
         trained_for = (choice, question.language, levels, ledger.rubric.signature)
-        weights = attempt.store.weights_folder(
-            question.id, *trained_for, ledger.batch.ignores_through
-        )
+        weights = attempt.store.weights_folder(question.id, *trained_for, ledger.batch.era)
     scorer = _scorer(attempt, lesson, with_site_encoder(choice, attempt.settings), weights)
     predictions = scorer.score(snapshot.rubric, snapshot.graded, attempt.report)
     version = ModelVersion(

@@ -31,7 +31,9 @@ def role_in(session: Session, user: User, course_id: int) -> CourseRole | None:
     if user.role == "admin":
         return "teacher"
     membership = _membership(session, course_id, user)
-    return membership.role if membership else None
+    if membership is None:
+        return None
+    return "reviewer" if user.role == "reviewer" else membership.role
 
 
 def open_course(session: Session, user: User, course_id: int, needs: CourseRole) -> Course:
@@ -51,6 +53,11 @@ def members(session: Session, course: Course) -> list[tuple[User, CourseRole]]:
 
 def set_member(session: Session, course: Course, user: User, role: CourseRole | None) -> None:
     """Give a user a role in the course, or with None take it away."""
+    if role == "teacher" and user.role == "reviewer":
+        raise ConflictError(
+            "{email} has a marker's account. An administrator can make it a teacher's.",
+            email=user.email,
+        )
     teachers = [member.id for member, held in members(session, course) if held == "teacher"]
     if role != "teacher" and teachers == [user.id]:
         raise ConflictError("A course needs at least one teacher.")

@@ -1,14 +1,16 @@
 """Which of a frozen unit's grades the audit may use."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
+from marutsuke.calibration.models import Freeze
 from marutsuke.engine.arrays import Ints
 from marutsuke.engine.rubric import Part
 from marutsuke.questions.rubrics import Decisions, StoredRubric
-from marutsuke.review.gradebook import Gradebook
+from marutsuke.review.gradebook import Gradebook, GradeRow
 from marutsuke.review.models import BLIND
 
 
@@ -16,33 +18,52 @@ def evidence(
     gradebook: Gradebook,
     rubric: StoredRubric,
     part: Part,
+    freeze: Freeze,
     units: Sequence[tuple[int, int]],
     predicted: Ints,
-    drawn: Collection[int],
 ) -> Ints:
     """The levels that count for each frozen unit, given as its id and size; UNJUDGED if none yet.
 
-    A draw counts only once it has been graded blind. Of several grades, the one that is furthest
-    from the prediction counts: people look again at disagreements more than at agreements, so
-    letting corrections lower the loss would flatter the model.
+    A unit counts only once people's grade has replaced the prediction for all its answers, and a
+    draw only once it has been graded blind. Of several grades, the one that is furthest from the
+    prediction counts: people look again at disagreements more than at agreements, so letting
+    corrections lower the loss would flatter the model.
     """
-    position_of = {unit_id: position for position, (unit_id, _) in enumerate(units)}
+    position_of = {
+        unit_id: position
+        for position, (unit_id, _) in enumerate(units)
+        if _is_replaced(gradebook, rubric, part, unit_id)
+    }
+    not_yet_blind = set(compress(freeze.taken, freeze.drawn))
     standing: defaultdict[int, Decisions] = defaultdict(dict)
-    seen_blind, positions, opinions = set(), [], []
+    positions, opinions = [], []
     for grade in gradebook.grades:
         position = position_of.get(grade.unit_id or 0)
-        if position is None or not (grade.shared or units[position][1] == 1):
+        if position is None or not _speaks_for_unit(grade, freeze, size=units[position][1]):
             continue
         standing[position] |= grade.decisions
-        positions.append(position)
-        opinions.append(rubric.indices(standing[position]))
-        if grade.selection in BLIND and any(item.key in grade.decisions for item in part.items):
-            seen_blind.add(position)
+        if grade.id > freeze.last_grade_id:
+            positions.append(position)
+            opinions.append(rubric.indices(standing[position]))
+            if grade.selection in BLIND and any(item.key in grade.decisions for item in part.items):
+                not_yet_blind.discard(position)
 
     counted = rubric.engine.unjudged(len(units))
     if opinions:
         loss = np.nan_to_num(part.loss(predicted[positions], np.array(opinions)), nan=-1)
         for index in np.argsort(loss, kind="stable"):
-            if positions[index] in seen_blind or positions[index] not in drawn:
+            if positions[index] not in not_yet_blind:
                 counted[positions[index]] = opinions[index]
     return counted
+
+
+def _is_replaced(gradebook: Gradebook, rubric: StoredRubric, part: Part, unit_id: int) -> bool:
+    standing = gradebook.units.get(unit_id)
+    scores = rubric.scores(standing.decisions) if standing else {}
+    return all(item.key in scores for item in part.items)
+
+
+def _speaks_for_unit(grade: GradeRow, freeze: Freeze, size: int) -> bool:
+    """A correction of one answer alone does too, if the batch has no other like it."""
+    corrects = grade.batch_id == freeze.batch_id and grade.selection in ("correction", "appeal")
+    return grade.shared or (corrects and size == 1)

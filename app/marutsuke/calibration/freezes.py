@@ -49,7 +49,7 @@ class Accepted:
 
 def basis_of(batch: Batch, rubric: StoredRubric) -> str:
     """Undoing a rubric edit brings the old audit back: that must not buy a second chance."""
-    return f"{rubric.signature}-{batch.ignores_through}"
+    return f"{rubric.signature}-{batch.era}"
 
 
 def freezes_of(session: Session, batch: Batch) -> Sequence[Freeze]:
@@ -127,7 +127,7 @@ def _load(
     levels = np.array([*map(rubric.indices, decisions)], int).reshape(-1, len(rubric.items))
     taken, drawn = np.array(freeze.taken, int), np.array(freeze.drawn, bool)
     units = list(zip(unit_ids, sizes, strict=True))
-    graded = evidence(gradebook, rubric, part, units, levels, set(taken[drawn].tolist()))
+    graded = evidence(gradebook, rubric, part, freeze, units, levels)
     size = np.array(sizes, int)
     audit = Audit(
         answers=answers,

@@ -45,6 +45,8 @@ class Freeze(Base):
     """The rubric and grades that it holds for. Under any other it is void."""
     part: Mapped[str]
     model_id: Mapped[int] = mapped_column(ForeignKey("model_versions.id", ondelete="CASCADE"))
+    last_grade_id: Mapped[int]
+    target: Mapped[float]
     tau: Mapped[float | None]
     estimated_rmse: Mapped[float]
     delta: Mapped[float]

@@ -19,10 +19,12 @@ from marutsuke.engine.forecast import forecast
 from marutsuke.engine.planner import plan
 from marutsuke.engine.rubric import UNJUDGED
 from marutsuke.engine.snapshot import Plan, Request, Workload
+from marutsuke.exams.ledger import Ledger
 from marutsuke.exams.models import Batch, Outlook
 from marutsuke.jobs import service as jobs
 from marutsuke.jobs.models import ACTIVE
 from marutsuke.review import tasks
+from marutsuke.review.gradebook import counts_for
 from marutsuke.review.models import Grade
 from marutsuke.review.tasks import Offer
 
@@ -52,6 +54,7 @@ def carry_out(session: Session, drafted: Draft) -> None:
         jobs.request_plan(session, batch.question_id, batch.id)
         return
     _freeze(session, view, planned)
+    _track_blindness(view.ledger, planned)
     tasks.offer(session, batch, _offers(session, view, planned))
     no_model = planned.by_hand and view.scorer is None and batch.policy.target is not None
     batch.outlook = Outlook(
@@ -81,14 +84,30 @@ def _should_encode(view: View, planned: Plan) -> bool:
 def _freeze(session: Session, view: View, planned: Plan) -> None:
     batch, rubric = view.ledger.batch, view.ledger.rubric
     stored = {each.part.key: each.freeze for each in view.ledger.accepted}
-    for key, frozen in planned.frozen.items():
-        if key in stored:
-            record_draws(stored[key], frozen.audit)
-        elif view.model:
-            basis = basis_of(batch, rubric)
-            freeze = Freeze(batch_id=batch.id, basis=basis, part=key, model_id=view.model.id)
+    for part in view.snapshot.parts:
+        frozen = planned.frozen.get(part.key)
+        if frozen and part.key in stored:
+            record_draws(stored[part.key], frozen.audit)
+        elif frozen and view.model:
+            freeze = Freeze(
+                batch_id=batch.id,
+                basis=basis_of(batch, rubric),
+                part=part.key,
+                model_id=view.model.id,
+                last_grade_id=view.ledger.gradebook.last_id,
+                target=batch.policy.target_of(part),
+            )
             add_freeze(session, freeze, rubric, frozen, view.unit_ids)
             batch.revised_at = now()
+
+
+def _track_blindness(ledger: Ledger, planned: Plan) -> None:
+    batch = ledger.batch
+    if batch.blindness == "shown" and any(each.selection == "audit" for each in planned.requests):
+        batch.blindness = "audited-later"
+    shown = ledger.scores_stand or (planned.frozen and not batch.policy.audit)
+    if batch.blindness == "hidden" and shown:
+        batch.blindness = "shown"
 
 
 def _late_duplicates(view: View, planned: Plan) -> list[Request]:
@@ -103,10 +122,9 @@ def _late_duplicates(view: View, planned: Plan) -> list[Request]:
 
 def _offers(session: Session, view: View, planned: Plan) -> list[Offer]:
     ledger = view.ledger
-    since = select(Grade.unit_id).filter_by(question_id=ledger.batch.question_id)
-    seen_through = max(ledger.gradebook.last_id, ledger.batch.ignores_through)
+    since = select(Grade.unit_id).where(counts_for(ledger.batch))
     # The next plan, which those grades have asked for, decides about these units.
-    graded_since = set(session.scalars(since.where(Grade.id > seen_through)))
+    graded_since = set(session.scalars(since.where(Grade.id > ledger.gradebook.last_id)))
     keys = [item.key for item in ledger.rubric.items]
     unit_ids, sizes = view.unit_ids.tolist(), view.snapshot.sizes.tolist()
     return [

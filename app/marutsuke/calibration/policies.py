@@ -5,6 +5,7 @@ from dataclasses import replace
 from sqlalchemy.orm import Session
 
 from marutsuke.calibration.freezes import basis_of, freezes_of
+from marutsuke.calibration.models import Freeze
 from marutsuke.db import now
 from marutsuke.engine.snapshot import Policy
 from marutsuke.errors import ConflictError, InputError
@@ -35,8 +36,9 @@ def change_batch(session: Session, batch: Batch, change: PolicyIn) -> None:
     begun = [freeze for freeze in freezes if any(freeze.drawn)]
     if begun and (new.confidence_level, new.scope) != (old.confidence_level, old.scope):
         raise ConflictError("The confidence level and the scope are fixed once an audit has begun.")
-    if begun and not new.audit and _tightens(old, new, rubric):
-        raise ConflictError("The model's scores are frozen. Resume the audit to lower the target.")
+    valid = [freeze for freeze in begun if freeze.basis == basis_of(batch, rubric)]
+    if not new.audit and any(_out_of_reach(new, freeze) for freeze in valid):
+        raise ConflictError("The model's scores are frozen. This target needs the spot check.")
     for freeze in freezes:
         if all(freeze.basis != other.basis for other in begun):
             session.delete(freeze)  # Nothing was drawn from it, so starting again risks nothing.
@@ -53,6 +55,7 @@ def follow_question(session: Session, batch: Batch, change: PolicyIn) -> None:
     jobs.request_plan(session, batch.question_id, batch.id)
 
 
-def _tightens(old: Policy, new: Policy, rubric: StoredRubric) -> bool:
-    parts = rubric.engine.parts(new.scope)
-    return new.target is not None and any(new.target_of(p) < old.target_of(p) for p in parts)
+def _out_of_reach(policy: Policy, freeze: Freeze) -> bool:
+    """Without an audit nothing more is graded, so a lower target has to be met already."""
+    target = policy.item_targets.get(freeze.part, policy.target or 0.0)
+    return policy.target is not None and target < min(freeze.target, freeze.estimated_rmse)

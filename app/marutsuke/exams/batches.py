@@ -35,5 +35,5 @@ def empty_batch(question: Question) -> Batch:
         question_id=question.id,
         policy=question.policy,
         seed=0,
-        ignores_through=question.retired_through,
+        era=question.era,
     )

@@ -33,12 +33,12 @@ def result_table(
     items = ledger.rubric.items
     headers = [_("ID"), _("Name"), _("Answer"), *(item.name for item in items), _("Total")]
     headers += [_("Source"), _("Status"), _("Confidence"), _("Assurance"), _("Comment")]
-    answers = select(Answer.name, Answer.text).filter_by(batch_id=batch.id).order_by(Answer.id)
+    answers = select(Answer.id, Answer.name, Answer.text).filter_by(batch_id=batch.id)
+    written = {answer_id: (name, text) for answer_id, name, text in session.execute(answers)}
     rows: list[list[Value]] = [
         [
             result.external_id,
-            name,
-            text,
+            *written[result.answer_id],
             *((result.scores or {}).get(item.key) for item in items),
             result.total,
             words[result.source],
@@ -47,6 +47,6 @@ def result_table(
             assurance,
             result.comment,
         ]
-        for result, (name, text) in zip(results_of(ledger), session.execute(answers), strict=True)
+        for result in results_of(ledger)
     ]
     return headers, rows

@@ -90,9 +90,15 @@ def _answer_ids(session: Session, batch: Batch) -> dict[str, int]:
 def _check_room(answers: Sequence[AnswerIn], existing: Collection[str]) -> None:
     if len(answers) + len(existing) > MAX_ROWS:
         raise TooLargeError("A batch can hold {count} answers at most.", count=MAX_ROWS)
+    # A spreadsheet drops leading zeros, so 429 is probably the student who is here as 0429.
+    known = {external_id.lstrip("0"): external_id for external_id in existing}
     for answer in answers:
-        if answer.external_id in existing:
-            raise InputError("The batch already has an answer from “{id}”.", id=answer.external_id)
+        if match := known.get(answer.external_id.lstrip("0")):
+            raise InputError(
+                "The id “{id}” cannot be added: the batch already has “{match}”.",
+                id=answer.external_id,
+                match=match,
+            )
 
 
 def _check(answers: Sequence[AnswerIn], rubric: StoredRubric) -> list[Decisions]:

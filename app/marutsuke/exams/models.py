@@ -39,8 +39,9 @@ class Batch(Base):
     policy: Mapped[Policy] = mapped_column(Document(Policy))
     seed: Mapped[int]
     """Orders the first sample. The audit's draws do not come from it."""
-    ignores_through: Mapped[int]
-    """The question's grades up to this id were retired before the batch could use them."""
+    era: Mapped[int]
+    blindness: Mapped[Literal["hidden", "shown", "audited-later"]] = mapped_column(default="hidden")
+    """Whether teachers could see the model's scores, and whether an audit went on after that."""
     released_rubric: Mapped[int | None]
     """A released batch keeps this rubric version."""
     released_through: Mapped[int | None]

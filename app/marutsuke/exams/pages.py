@@ -46,7 +46,8 @@ def overview(request: Request, batch: LedBatch, session: Db, gettext: Gettext) -
         question=batch.question,
         batch=status,
         holders=claims.holders(session, batch),
-        void=not ledger.accepted and has_void_audit(session, batch, ledger.rubric),
+        void=not (ledger.accepted or status.assurance)
+        and has_void_audit(session, batch, ledger.rubric),
     )
 
 

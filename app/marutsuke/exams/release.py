@@ -1,6 +1,6 @@
 """Releasing a batch, taking that back, and deleting one."""
 
-from sqlalchemy import delete, exists, select
+from sqlalchemy import delete, exists, select, update
 from sqlalchemy.orm import Session
 
 from marutsuke.db import now
@@ -35,18 +35,18 @@ def reopen(session: Session, batch: Batch) -> None:
 
 
 def delete_batch(session: Session, batch: Batch) -> None:
-    """Remove a batch with its answers and grades, unless other marks rest on them."""
+    """Remove a batch, its answers, and those of its grades that no other mark rests on."""
     question_id = batch.question_id
     lock_question(session, question_id)
     if batch.released:
         raise ConflictError("A released batch cannot be deleted. Reopen it first.")
-    lent = select(Grade.unit_id).filter_by(batch_id=batch.id, shared=True)
-    if session.scalar(
-        select(exists().where(Answer.batch_id != batch.id, Answer.unit_id.in_(lent)))
-    ):
-        raise ConflictError(
-            "Another batch has identical answers that use this one's grades, so it has to stay."
-        )
+    others = select(Answer.unit_id).join(Batch).where(Batch.id != batch.id, Batch.era == batch.era)
+    session.execute(
+        update(Grade)
+        .filter_by(batch_id=batch.id, shared=True)
+        .where(Grade.unit_id.in_(others.where(Batch.question_id == question_id)))
+        .values(batch_id=None, answer_id=None)
+    )
     session.execute(delete(Batch).filter_by(id=batch.id))
     session.execute(delete(Exam).filter_by(id=batch.exam_id))
     session.execute(

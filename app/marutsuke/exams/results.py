@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from marutsuke.exams.ledger import AnswerRow, Ledger
 from marutsuke.exams.schemas import Source, Status
+from marutsuke.review.gradebook import GradeRow
+from marutsuke.review.models import BLIND
 
 
 class Score(NamedTuple):
@@ -81,7 +83,7 @@ class Scoresheet:
             score.total,
             *score,
             conflict=answer.unit_id in self._conflicts,
-            comment=latest.comment if latest else "",
+            comment=_comment(latest, answer),
             revision=latest.id if latest else 0,
             updated_at=updated_at or self._ledger.batch.revised_at,
         )
@@ -89,6 +91,13 @@ class Scoresheet:
 
 def results_of(ledger: Ledger) -> list[Result]:
     return list(map(Scoresheet(ledger).result, ledger.answers))
+
+
+def _comment(grade: GradeRow | None, answer: AnswerRow) -> str:
+    """A marker comments on a text. A teacher who corrects it knows the student, and may say so."""
+    if grade and (grade.selection in BLIND or grade.answer_id == answer.id):
+        return grade.comment
+    return ""
 
 
 def _standing_predictions(ledger: Ledger) -> dict[int, tuple[dict[str, float], float]]:

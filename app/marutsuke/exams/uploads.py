@@ -47,7 +47,7 @@ def read_batch(upload: Upload, rubric: StoredRubric) -> BatchIn:
             keys=", ".join(item.key for item in rubric.items),
         )
     return BatchIn(
-        title=options.title or PurePath(upload.filename).stem[:200],
+        title=options.title or PurePath(upload.filename).stem[:200].replace("\0", ""),
         target_rmse=options.target_rmse,
         random_sample=options.random_sample,
         answers=_answers(table, columns, options, rubric),

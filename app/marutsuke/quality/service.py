@@ -45,6 +45,9 @@ def issue_certificate(session: Session, batch: Batch, _: Translate) -> Certifica
         "course's graders would have given by at most {points} points (root mean square). "
         "That is as much as {errors} errors of one point; an error of two points counts as four."
     )
+    agreement = _(
+        "It measures agreement with this course's graders. It cannot tell if they are right."
+    )
     limits = [
         _(
             "{level}% does not mean that {level}% of the marks are correct. It is how sure the "
@@ -54,10 +57,17 @@ def issue_certificate(session: Session, batch: Batch, _: Translate) -> Certifica
             "It promises nothing to one student. Any errors lie among the answers that the model "
             "scored, and one can be larger than a point. Check students near a pass mark by hand."
         ),
-        _("It measures agreement with this course's graders. It cannot tell if they are right."),
+        agreement,
     ]
+    if batch.blindness == "audited-later":
+        limits.append(
+            _(
+                "Teachers could see the model's scores before the last draws were marked. "
+                "The bound holds only if that did not sway whoever marked them."
+            )
+        )
     if not audited:
-        promise, limits = _("The model scored none of these {answers} answers."), limits[-1:]
+        promise, limits = _("The model scored none of these {answers} answers."), [agreement]
     return Certificate(
         question=batch.question.title,
         batch=status.title,

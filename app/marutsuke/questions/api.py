@@ -43,7 +43,7 @@ def change_question(
 
     Batches that are not released follow a new rubric. They follow new settings too, unless their
     audit has begun. Levels sent without ids continue the old ones in order if there are as many,
-    and by their points otherwise.
+    and otherwise by their points, which a graded question accepts only with `old_grades`.
     """
     service.change_question(session, user, question, body)
     return service.describe(session, question)

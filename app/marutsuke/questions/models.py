@@ -21,8 +21,8 @@ class Question(Base):
     policy: Mapped[Policy] = mapped_column(Document(Policy))
     """What its next batch starts with."""
     scorer: Mapped[ScorerChoice] = mapped_column(Document(ScorerChoice))
-    retired_through: Mapped[int] = mapped_column(default=0)
-    """Its next batch ignores the grades up to this id."""
+    era: Mapped[int] = mapped_column(default=1)
+    """Rises when its grades are retired. Batches share grades only within an era."""
     generation: Mapped[int] = mapped_column(default=1)
     """Rises with any change that outdates its models. Work begun before that is dropped."""
     created_at: Mapped[datetime] = mapped_column(default=now)

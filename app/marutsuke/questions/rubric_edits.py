@@ -31,6 +31,15 @@ def wording_differs(old: StoredRubric, new: StoredRubric) -> bool:
     return any(before[key] != after[key] for key in before.keys() & after.keys())
 
 
+def levels_were_guessed(items: Sequence[ItemIn], old: StoredRubric) -> bool:
+    """Whether an item has more or fewer levels than before, with no ids to say which is which."""
+    counts = {item.key: len(item.levels) for item in old.items}
+    return any(
+        counts.get(item.key, len(levels)) != len(levels) and not any(level.id for level in levels)
+        for item, levels in zip(items, map(_levels, items), strict=True)
+    )
+
+
 def _wording(rubric: StoredRubric) -> dict[tuple[str, str], str]:
     items = {(item.key, ""): f"{item.title}\n{item.description}" for item in rubric.items}
     return items | {(i.key, level.id): level.label for i in rubric.items for level in i.levels}

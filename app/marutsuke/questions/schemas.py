@@ -57,7 +57,7 @@ class PolicyIn(Body):
     """A field that is left out keeps its value."""
 
     target_rmse: Target | None = Field(Policy.target, description="Null grades all by hand.")
-    confidence_level: float = Field(Policy.confidence_level, ge=0.5, le=0.9999)
+    confidence_level: float | None = Field(Policy.confidence_level, ge=0.5, le=0.9999)
     audit: bool = Field(Policy.audit, description="Without it, results are only estimated.")
     method: Method = Policy.method
     dev_size: int = Field(Policy.dev_size, ge=LEAST_DEV_ANSWERS, le=50_000)
@@ -66,6 +66,8 @@ class PolicyIn(Body):
 
     def applied_to(self, policy: Policy) -> Policy:
         changes = self.model_dump(include=self.model_fields_set & PolicyIn.model_fields.keys())
+        if self.confidence_level is None:
+            del changes["confidence_level"]
         if "target_rmse" in changes:
             changes["target"] = changes.pop("target_rmse")
         return replace(policy, **changes)

@@ -14,10 +14,10 @@ from marutsuke.engine.presets import NO_ENCODER, PRESETS
 from marutsuke.engine.scoring import CONFIDENCES, ScorerChoice, ScorerName
 from marutsuke.engine.snapshot import Policy
 from marutsuke.errors import ConflictError, ForbiddenError, InputError
-from marutsuke.exams.batches import unreleased_batches
+from marutsuke.exams.batches import empty_batch, unreleased_batches
 from marutsuke.jobs import service as jobs
 from marutsuke.questions.models import Question, RubricVersion, lock_question, rubric_of
-from marutsuke.questions.rubric_edits import build_rubric, wording_differs
+from marutsuke.questions.rubric_edits import build_rubric, levels_were_guessed, wording_differs
 from marutsuke.questions.rubrics import StoredRubric
 from marutsuke.questions.schemas import (
     ItemOut,
@@ -28,7 +28,7 @@ from marutsuke.questions.schemas import (
     policy_fields,
 )
 from marutsuke.review import tasks
-from marutsuke.review.gradebook import last_grade_id
+from marutsuke.review.gradebook import has_grades
 
 
 class WordingChangedError(ConflictError):
@@ -77,10 +77,10 @@ def change_question(
     rubric = _revise(session, user, question, change)
     question.policy = policies.changed(question.policy, change, rubric)
     if change.old_grades in ("retire", "regrade"):
-        question.retired_through = last_grade_id(session, question.id)
+        question.era += 1
     if change.old_grades == "regrade":
         for batch in unreleased_batches(session, question.id):
-            batch.ignores_through, batch.revised_at = question.retired_through, now()
+            batch.era, batch.revised_at = question.era, now()
     if change.old_grades == "regrade" or _model_inputs(session, question) != learnt_from:
         question.generation += 1
         jobs.cancel_training(session, question.id)
@@ -131,10 +131,11 @@ def _revise(
     if (new, prompt) == (old, question.prompt):
         return old
     reworded = prompt.split() != question.prompt.split() or wording_differs(old, new)
-    graded = last_grade_id(session, question.id) > question.retired_through
-    if reworded and graded and change.old_grades is None:
+    unclear = reworded or levels_were_guessed(change.items or (), old)
+    affected = [empty_batch(question), *unreleased_batches(session, question.id)]
+    if unclear and change.old_grades is None and any(has_grades(session, b) for b in affected):
         raise WordingChangedError(
-            "The wording has changed since answers were graded. "
+            "The wording or the levels have changed since answers were graded. "
             "Say whether those grades still hold: set old_grades to keep, retire or regrade."
         )
     question.prompt = prompt

@@ -14,6 +14,7 @@ from marutsuke.questions.models import rubric_of
 from marutsuke.review import claims, corrections, history, tasks
 from marutsuke.review.models import Grade, Task
 from marutsuke.review.schemas import (
+    MOST_CLAIMED,
     ClaimIn,
     Claims,
     CorrectionIn,
@@ -42,7 +43,7 @@ def claim_tasks(batch: SeenBatch, session: Db, user: Caller, body: ClaimIn | Non
     up: ask again until the batch's state is `done`.
     """
     body = body or ClaimIn()
-    claimed = claims.claim(session, user, batch, body.limit, body.have)
+    claimed = claims.claim(session, user, batch, min(body.limit, MOST_CLAIMED), body.have)
     session.refresh(batch.question)  # The rubric may have changed just before the claim.
     return Claims(
         tasks=_describe(session, batch, *claimed), rubric_version=batch.question.rubric_version

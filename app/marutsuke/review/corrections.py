@@ -1,6 +1,6 @@
 """A teacher's change to a result. After the release it is logged as an appeal."""
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from marutsuke.accounts.models import User
@@ -33,3 +33,12 @@ def correct(session: Session, user: User, batch: Batch, answer: Answer, body: Co
         comment=body.comment,
     )
     grades.record(session, user, batch, "appeal" if batch.released else "correction", [grade])
+
+
+def count_identical(session: Session, batch: Batch, answer: Answer) -> int:
+    """The answers that a correction can reach: before the release, other batches' too."""
+    reached = Batch.id == batch.id
+    if not batch.released:
+        reached |= Batch.released_rubric.is_(None) & (Batch.era == batch.era)
+    query = select(func.count()).select_from(Answer).join(Batch).where(reached)
+    return session.scalars(query.where(Answer.unit_id == (answer.unit_id or 0))).one()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, exists, func, select
 from sqlalchemy.orm import Session
 
 from marutsuke.exams.models import Batch
@@ -45,7 +45,8 @@ class Gradebook:
         self.units: dict[int | None, Standing] = {}
         self.random_units = {g.unit_id for g in grades if g.selection in ("random", "dev")}
         own: defaultdict[int | None, dict[int | None, Standing]] = defaultdict(dict)
-        for grade in grades:
+        # The batch's own grades come last: what happens in another batch never overrules them.
+        for grade in sorted(grades, key=lambda grade: grade.batch_id == batch_id):
             ours = grade.batch_id == batch_id
             if grade.shared:
                 _add(self.units, grade.unit_id, grade)
@@ -72,10 +73,15 @@ def load_gradebook(session: Session, batch: Batch, *only: ColumnElement[bool]) -
 
 
 def counts_for(batch: Batch) -> ColumnElement[bool]:
-    counts = (Grade.question_id == batch.question_id) & (Grade.id > batch.ignores_through)
-    if batch.released_through is None:
-        return counts
-    return counts & ((Grade.id <= batch.released_through) | (Grade.batch_id == batch.id))
+    lent = Grade.selection != "appeal"
+    if batch.released_through is not None:
+        lent &= Grade.id <= batch.released_through
+    in_era = (Grade.question_id == batch.question_id) & (Grade.era == batch.era)
+    return in_era & (lent | (Grade.batch_id == batch.id))
+
+
+def has_grades(session: Session, batch: Batch) -> bool:
+    return bool(session.scalar(select(exists().where(counts_for(batch)))))
 
 
 def last_grade_id(session: Session, question_id: int) -> int:

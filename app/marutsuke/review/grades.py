@@ -48,6 +48,7 @@ def record(
     context = {
         "question_id": batch.question_id,
         "batch_id": batch.id,
+        "era": batch.era,
         "selection": selection,
         "grader_id": grader.id,
         "rubric_version": batch.released_rubric or batch.question.rubric_version,
@@ -63,11 +64,17 @@ def _supersede_tasks(
 ) -> None:
     """Close the tasks that these grades answer, so that no late save overwrites them."""
     decided = {grade.unit_id: grade.decisions for grade in grades if grade.shared}
-    query = select(Task).where(Task.state != "superseded").with_for_update(of=Task)
+    query = (
+        select(Task)
+        .where(Task.state != "superseded")
+        .join(Batch)
+        .filter_by(question_id=batch.question_id, era=batch.era)
+        .with_for_update(of=Task)
+    )
     if len(decided) == 1:
         query = query.where(Task.unit_id.in_(decided))
-    else:
-        query = query.join(Batch).where(Batch.question_id == batch.question_id)
+    if selection == "appeal":
+        query = query.where(Task.batch_id == batch.id)
     rubric = rubric_of(session, batch.question)
     for task in session.scalars(query) if decided else ():
         needs_blind = task.selection == "audit" and task.state == "open"

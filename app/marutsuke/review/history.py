@@ -7,6 +7,7 @@ from marutsuke.accounts.models import User
 from marutsuke.db import find
 from marutsuke.exams.models import Answer, Batch
 from marutsuke.questions.models import rubric_of
+from marutsuke.review.gradebook import counts_for
 from marutsuke.review.models import Grade
 from marutsuke.review.schemas import GradeOut
 
@@ -26,7 +27,8 @@ def describe(session: Session, batch: Batch, grade: Grade) -> GradeOut:
 
 
 def history(session: Session, batch: Batch, answer: Answer) -> list[GradeOut]:
-    """Every grade on an answer or on its unit, oldest first, retired ones included."""
-    about = (Grade.answer_id == answer.id) | (Grade.shared & (Grade.unit_id == answer.unit_id))
+    """Every grade on an answer, and those on its unit that count for it, oldest first."""
+    on_unit = Grade.shared & (Grade.unit_id == answer.unit_id) & counts_for(batch)
+    about = (Grade.answer_id == answer.id) | on_unit
     grades = session.scalars(select(Grade).where(about).order_by(Grade.id))
     return [describe(session, batch, grade) for grade in grades]

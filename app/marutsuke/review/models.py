@@ -36,6 +36,7 @@ class Grade(Base):
     selection: Mapped[GradeSelection]
     grader_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
     rubric_version: Mapped[int]
+    era: Mapped[int]
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 

@@ -7,6 +7,7 @@ from marutsuke.exams.api import AnswerBatch, SeenBatch
 from marutsuke.exams.ledger import load_ledger
 from marutsuke.exams.models import Answer
 from marutsuke.exams.results import Scoresheet
+from marutsuke.review.corrections import count_identical
 from marutsuke.review.history import history
 from marutsuke.web.dependencies import Db, PathId
 from marutsuke.web.templates import render
@@ -32,6 +33,6 @@ def one_answer(request: Request, answer_id: PathId, batch: AnswerBatch, session:
         items=ledger.rubric.items,
         answer=answer,
         result=Scoresheet(ledger).result(row),
-        identical=sum(other.unit_id == row.unit_id for other in ledger.answers if other.unit_id),
+        identical=count_identical(session, batch, answer),
         history=history(session, batch, answer),
     )

@@ -13,7 +13,7 @@ Comment = Annotated[Prose, StringConstraints(max_length=2000)]
 
 
 class ClaimIn(Body):
-    limit: int = Field(1, ge=1, le=MOST_CLAIMED)
+    limit: int = Field(1, ge=0, description="At most 1,000 are given. 0 only renews your holds.")
     have: list[Id] = Field(
         default_factory=list,
         max_length=MOST_CLAIMED,

@@ -9,10 +9,13 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
 from pydantic import BaseModel
+from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.types import Receive, Scope, Send
 
 from marutsuke.db import not_found
-from marutsuke.errors import UserError
+from marutsuke.errors import TooLargeError, UserError
 from marutsuke.web.language import gettext_of
 from marutsuke.web.templates import render
 
@@ -35,6 +38,19 @@ DOCUMENTED: dict[int | str, dict[str, Any]] = {
         "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},
     }
 }
+
+
+class BodyLimit(RequestBodyLimitMiddleware):
+    """Starlette's limit, which by itself would refuse a declared length in plain text."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        declared = Headers(scope=scope).get("content-length", "") if "headers" in scope else ""
+        if not (declared.isdecimal() and int(declared) > self.max_body_size):
+            return await super().__call__(scope, receive, send)
+        error = TooLargeError(
+            "The request is larger than {limit} MB.", limit=self.max_body_size >> 20
+        )
+        return await _user_error(Request(scope), error)(scope, receive, send)
 
 
 def handle_errors(app: FastAPI) -> None:

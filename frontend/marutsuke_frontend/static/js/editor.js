@@ -55,14 +55,19 @@ function showMaximum() {
   byId("maximum").textContent = sum([...byId("items").children].map(highest));
 }
 
+/** Untouched, they stay as they are: one that came over the API may have several lines. */
+function references() {
+  const { value, defaultValue } = field(form, "references");
+  if (value === defaultValue) return question?.reference_answers ?? [];
+  return value.split("\n").filter((line) => line.trim());
+}
+
 function read() {
   return {
     title: field(form, "title").value,
     language: field(form, "language").value,
     prompt: field(form, "prompt").value,
-    reference_answers: field(form, "references")
-      .value.split("\n")
-      .filter((line) => line.trim()),
+    reference_answers: references(),
     items: [...byId("items").children].map((item) => ({
       key: item.dataset.key,
       title: field(item, "item-title").value,

@@ -2,18 +2,6 @@
 
 import { sum } from "../dom.js";
 
-const DIGITS = 10;
-
-/**
- * The key for each level: its points where those are single digits, and otherwise its place.
- * An item with more levels than digits has none, and its points are typed out.
- */
-export function keysOf({ levels }) {
-  if (levels.length > DIGITS) return levels.map(() => "");
-  const byPoints = levels.every(({ points }) => Number.isInteger(points) && points < DIGITS);
-  return levels.map(({ points }, place) => String(byPoints ? points : place));
-}
-
 export class Card {
   comment = "";
   cursor = 0;
@@ -62,19 +50,24 @@ export class Card {
     this.moveTo(index + 1);
   }
 
+  /** Keys spell out points. The cursor moves on once they can mean only one level. */
   type(character) {
-    const item = this.items[this.cursor];
-    if (item.levels.length <= DIGITS) {
-      const level = item.levels[keysOf(item).indexOf(character)];
-      if (level) this.choose(this.cursor, level);
-      return;
+    const settled = this.#typed && this.levelOf(this.items[this.cursor]);
+    if (settled && character !== "." && !this.#beginning(this.#typed + character).length) {
+      this.move(1);
     }
-    const begins = (typed) => item.levels.some(({ points }) => String(points).startsWith(typed));
-    this.#typed = begins(this.#typed + character) ? this.#typed + character : character;
-    this.#chosen.set(
-      item.key,
-      item.levels.find(({ points }) => String(points) === this.#typed)?.id,
-    );
+    const item = this.items[this.cursor];
+    this.#typed = (this.#typed + character).replace(/^\./, "0.");
+    const level = item.levels.find(({ points }) => String(points) === this.#typed);
+    const possible = this.#beginning(this.#typed).length;
+    this.#chosen.set(item.key, level?.id);
+    if (level && possible === 1) this.move(1);
+    // After a point that leads nowhere, its digit must not be taken for a score of its own.
+    else if (!possible && character !== ".") this.#typed = "";
+  }
+
+  #beginning(typed) {
+    return this.items[this.cursor].levels.filter(({ points }) => String(points).startsWith(typed));
   }
 
   step(steps) {

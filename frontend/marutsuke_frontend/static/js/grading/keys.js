@@ -33,5 +33,6 @@ function keyOf({ key, code }) {
   const typed = key.normalize("NFKC");
   if (/^[0-9a-z.]$/i.test(typed)) return typed.toLowerCase();
   if (typed in BY_KEY) return typed;
+  if (["Period", "Comma", "NumpadDecimal"].includes(code)) return ".";
   return code.match(/^(?:Digit|Numpad|Key)(\w)$/)?.[1].toLowerCase() ?? "";
 }

@@ -10,6 +10,8 @@ import * as view from "./view.js";
 const AHEAD = 6;
 const TICK_MS = 300;
 const PROGRESS_MS = 2000;
+const RENEW_MS = 30_000;
+const ABSENT_MS = 5 * 60_000;
 const QUOTED_CHARACTERS = 40;
 
 const batchPath = `/batches/${byId("grading").dataset.batch}`;
@@ -19,6 +21,8 @@ const outbox = new Outbox({ onChange: () => view.showSaving(outbox), onRefused }
 let question = null;
 let claiming = false;
 let progressAt = 0;
+let renewedAt = Date.now();
+let activeAt = Date.now();
 let finished = false;
 
 const commands = {
@@ -112,7 +116,7 @@ async function onRefused(card, error) {
     show();
   }
   const answer = [...card.task.text].slice(0, QUOTED_CHARACTERS).join("");
-  view.showNotice(`${view.message("refused", { points: card.total, answer })} ${error.message}`);
+  view.showRefusal(`${view.message("refused", { points: card.total, answer })} ${error.message}`);
 }
 
 async function checkProgress() {
@@ -124,7 +128,15 @@ async function checkProgress() {
   if (!desk.length) show();
 }
 
+/** A long answer takes longer to read than a spot check's hold lasts. */
+function renewHolds() {
+  if (Date.now() - renewedAt < RENEW_MS || Date.now() - activeAt > ABSENT_MS) return;
+  renewedAt = Date.now();
+  api("POST", `${batchPath}/claims`, { limit: 0 }).catch(() => {});
+}
+
 async function tick() {
+  if (desk.length) renewHolds();
   const idle = !desk.length && !finished;
   if (idle && !document.hidden) await claim();
   if (!document.hidden && (idle || Date.now() - progressAt > PROGRESS_MS)) await checkProgress();
@@ -147,6 +159,11 @@ byId("comment").oninput = ({ target }) => {
   desk[0].comment = target.value;
 };
 
+for (const sign of ["keydown", "pointermove", "wheel"]) {
+  addEventListener(sign, () => {
+    activeAt = Date.now();
+  });
+}
 addEventListener("beforeunload", (event) => {
   if (outbox.cards.length) event.preventDefault();
 });

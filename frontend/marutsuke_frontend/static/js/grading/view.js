@@ -1,7 +1,6 @@
 // Drawing the grading screen.
 
 import { byId, fill, fromTemplate, setText, sum } from "../dom.js";
-import { keysOf } from "./card.js";
 
 export function showView(name) {
   byId("grading").dataset.view = name;
@@ -62,6 +61,14 @@ export function showNotice(text) {
   Object.assign(byId("notice"), { textContent: text, hidden: !text });
 }
 
+/** It stays until it is dismissed: the grader may be several answers further on by now. */
+export function showRefusal(text) {
+  const refusal = fromTemplate("refusal");
+  refusal.firstElementChild.textContent = text;
+  refusal.lastElementChild.onclick = () => refusal.remove();
+  byId("refusals").append(refusal);
+}
+
 export function message(name, values) {
   return fill(byId("notice").dataset[name], values);
 }
@@ -72,15 +79,13 @@ function drawItem(item, onChoose) {
   section.dataset.key = item.key;
   section.ariaLabel = title.textContent = item.title || item.key;
   description.textContent = item.description;
-  const keys = keysOf(item);
-  item.levels.forEach((level, place) => {
+  for (const level of item.levels) {
     const button = fromTemplate("level");
-    const [key, label, points] = button.children;
-    key.textContent = keys[place];
+    const [key, label] = button.children;
+    key.textContent = level.points;
     label.textContent = level.label;
-    setText(points, level);
     button.onclick = () => onChoose(level);
     levels.append(button);
-  });
+  }
   return section;
 }
