@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
+from transformers import AutoModelForSequenceClassification, AutoTokenizer, PreTrainedTokenizerBase
 
 from marutsuke.engine import presets
 from marutsuke.engine.arrays import Ints
@@ -43,7 +43,7 @@ def plain(texts: list[str], scores: Ints, options: argparse.Namespace) -> Callab
     """Random batches of 16, each padded to its longest answer, and the libraries' defaults."""
     torch.manual_seed(options.seed)
     device = choose_device(options.device)
-    tokenizer = AutoTokenizer.from_pretrained(options.encoder)
+    tokenizer: PreTrainedTokenizerBase = AutoTokenizer.from_pretrained(options.encoder)
     base = AutoModelForSequenceClassification.from_pretrained(
         options.encoder, num_labels=int(scores.max()) + 1
     ).to(device)
@@ -54,7 +54,7 @@ def plain(texts: list[str], scores: Ints, options: argparse.Namespace) -> Callab
         rate = presets.default_learning_rate(options.encoder)
         optimiser = torch.optim.Adam(model.parameters(), rate)
         for _ in range(options.epochs):
-            for rows in torch.randperm(TRAINING).split(BATCH):
+            for rows in torch.split(torch.randperm(TRAINING), BATCH):
                 inputs = tokenise([texts[row] for row in rows]).to(device)
                 model(**inputs, labels=torch.tensor(scores)[rows].to(device)).loss.backward()
                 optimiser.step()

@@ -88,7 +88,7 @@ def fine_tune(
         scaler.step(optimiser)
         scaler.update()
         optimiser.zero_grad()
-    if not all(parameter.isfinite().all() for parameter in classifier.parameters()):
+    if not all(parameter.sum().isfinite() for parameter in classifier.parameters()):
         raise ModelError(
             "Training diverged at the learning rate {rate}. Choose a lower one.",
             rate=schedule.learning_rate,
