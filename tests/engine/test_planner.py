@@ -229,3 +229,27 @@ def test_a_hopeless_question_is_given_up_late_and_for_good():
     assert 0 < len(step.requests) <= 240
     later = with_grades(simulation.snapshot, hopeless, units_of(step)[:-3])
     assert ask(later).by_hand == "too-hard"
+
+
+@pytest.mark.parametrize("scope", ["total", "item"])
+def test_hasty_graders_out_of_order_and_a_slow_model_need_about_the_same_work(scope):
+    policy, rng = Policy(0.15, scope=scope), np.random.default_rng(0)
+    simulation = Simulation(QUESTION, SCORER, policy, seed=0)
+    claims, training = {}, None
+    while True:
+        held = np.isin(range(UNITS), [u for u, c in claims.items() if c.selection != "audit"])
+        snapshot = replace(simulation.snapshot, held=held)
+        step = plan(snapshot, rng)
+        if not (step.requests or step.refit or claims):
+            break
+        if step.refit and training is None:
+            training = SCORER.score(snapshot.rubric, snapshot.graded)
+        elif training is not None and rng.random() < 0.2:
+            snapshot, training = replace(snapshot, predictions=training), None
+        simulation.snapshot = replace(snapshot, frozen=step.frozen)
+        for request in [r for r in step.requests if r.unit not in claims][: 20 - len(claims)]:
+            claims[request.unit] = request
+        simulation.grade([claims.pop(unit) for unit in list(claims) if rng.random() < 0.5])
+    run = simulation.finish()
+    assert run.rmse <= run.rmse_bound <= 0.15
+    assert run.human_share < Simulation(QUESTION, SCORER, policy, 0).finish().human_share + 0.1

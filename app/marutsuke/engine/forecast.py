@@ -60,11 +60,11 @@ def _spared(snapshot: Snapshot, part: Part, target: float) -> Floats:
     grades = int(snapshot.seen_in(part).sum())
     scales = np.exp(np.array([0, -1, 1]) * (_LEAST_DOUBT + _SAMPLING_DOUBT / grades**0.5))
     prospect = prospect_of(snapshot, part)
-    prospect = _steadied(prospect, snapshot.sizes[prospect.units], grades)
+    prospect = _steadied(prospect, part, snapshot.sizes[prospect.units], grades)
     return prospect.best_split(target, grades, scales)[1]
 
 
-def _steadied(prospect: Prospect, sizes: Ints, grades: int) -> Prospect:
+def _steadied(prospect: Prospect, part: Part, sizes: Ints, grades: int) -> Prospect:
     """Correct the expected losses of a young model, by less and less as its grades grow.
 
     It knows their mean better than their spread, so the spread is drawn towards a typical one.
@@ -75,7 +75,8 @@ def _steadied(prospect: Prospect, sizes: Ints, grades: int) -> Prospect:
     loss = prospect.expected / sizes
     trust = grades / (grades + _TYPICAL_GRADES)
     loss = loss**trust * _typical_spread(loss.mean(), len(loss)) ** (1 - trust)
-    loss = np.maximum(loss + (loss - _MIDDLING_LOSS) * _PRIOR_GRADES / grades, 0.1 * loss)
+    middling = _MIDDLING_LOSS / len(part.items)  # A total averages over its items' priors.
+    loss = np.maximum(loss + (loss - middling) * _PRIOR_GRADES / grades, 0.1 * loss)
     return replace(prospect, expected=loss * sizes)
 
 

@@ -10,7 +10,7 @@ from marutsuke.engine.planner import plan
 from marutsuke.engine.replay import GradedSet
 from marutsuke.engine.rubric import Part
 from marutsuke.engine.scoring import Scorer
-from marutsuke.engine.snapshot import ByHand, Frozen, Plan, Policy, Request, Snapshot
+from marutsuke.engine.snapshot import ByHand, Plan, Policy, Request, Snapshot
 
 _GRADES_BETWEEN_PLANS = 10
 
@@ -61,7 +61,7 @@ class Simulation:
                 predictions = self._scorer.score(self.snapshot.rubric, self.snapshot.graded)
                 self.snapshot = replace(self.snapshot, predictions=predictions)
             elif step.requests:
-                self._grade(step.requests[: None if step.by_hand else _GRADES_BETWEEN_PLANS])
+                self.grade(step.requests[: None if step.by_hand else _GRADES_BETWEEN_PLANS])
             else:
                 return
 
@@ -82,12 +82,12 @@ class Simulation:
             by_hand=self._by_hand,
         )
 
-    def _grade(self, requests: Sequence[Request]) -> None:
+    def grade(self, requests: Sequence[Request]) -> None:
+        """Answer these requests as the teacher, and tell the audits what was found."""
         graded, random = self.snapshot.graded.copy(), self.snapshot.random.copy()
         for request in requests:
-            graded[request.unit, request.columns] = self._truth.levels[
-                request.unit, request.columns
-            ]
+            cells = request.unit, request.columns
+            graded[cells] = self._truth.levels[cells]
             random[request.unit] |= request.selection == "random"
             self._audit_grades += request.selection == "audit"
         self._grades += len(requests)
@@ -99,7 +99,7 @@ class Simulation:
         self.snapshot = replace(self.snapshot, graded=graded, random=random, frozen=frozen)
 
     def _error(self, part: Part) -> float:
-        kept: Frozen | None = self.snapshot.frozen.get(part.key)
+        kept = self.snapshot.frozen.get(part.key)
         if kept is None:
             return 0.0
         loss = part.loss(kept.levels, self._truth.levels[kept.units]) * kept.sizes
