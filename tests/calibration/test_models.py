@@ -133,3 +133,12 @@ def test_scorers_are_compared_and_one_is_recommended(site, admin, bert):
     assert len(candidates) == 4
     assert [each["scorer"]["name"] for each in candidates if each["recommended"]] == ["kernel"]
     assert "Recommended" in site.http.get(f"{path}/settings", headers=admin.headers).text
+
+
+def test_too_few_answers_for_fine_tuning_are_known_before_it_starts(site, admin, bert):
+    question = admin.question(ITEMS, scorer=bert)
+    dev = [{"text": text, "scores": TRUTH[text]} for text in TEXTS[:100]]
+    path = f"/questions/{question['id']}/calibrations"
+
+    assert "150 different" in admin.refused(422, "POST", path, target_rmse=0.1, answers=dev)
+    assert admin.batch(admin.upload(question, TEXTS[:160]))["by_hand"] == "too-small"

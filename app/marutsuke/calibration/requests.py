@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from marutsuke.accounts.models import User
 from marutsuke.calibration.models import Calibration, Comparison
 from marutsuke.calibration.schemas import CalibrationIn, ComparisonIn, DevAnswer
-from marutsuke.engine.snapshot import DEFAULT_TARGET, LEAST_DEV_ANSWERS, Method
+from marutsuke.engine.snapshot import DEFAULT_TARGET
 from marutsuke.errors import InputError
 from marutsuke.exams.batches import empty_batch, unreleased_batches
 from marutsuke.exams.units import units_for
@@ -30,7 +30,8 @@ def request_calibration(
 ) -> Calibration:
     """Also makes the target and method the question's own, so that its open batches follow."""
     lock_question(session, question.id)
-    method = body.method or ("dev" if body.answers is not None else _own_method(question))
+    own = question.policy.for_scorer(question.scorer)
+    method = body.method or ("dev" if body.answers is not None else own.method)
     if method == "forecast" and not question.scorer.forecasts_loss:
         raise InputError("The forecast method needs the kernel scorer. Use the dev method.")
     batches = unreleased_batches(session, question.id)
@@ -39,7 +40,7 @@ def request_calibration(
     _record_dev_answers(session, user, question, body.answers or [])
     gradebook = load_gradebook(session, empty_batch(question))
     usable = gradebook.units.keys() & gradebook.random_units if method == "dev" else gradebook.units
-    _require_grades(len(usable))
+    _require_grades(len(usable), own.least_dev_size)
     change = QuestionChange(target_rmse=body.target_rmse, method=method)
     if method == "dev":
         change.dev_size = len(usable)
@@ -73,16 +74,12 @@ def latest_comparison(session: Session, question: Question) -> Comparison | None
     return session.scalar(query.order_by(Comparison.id.desc()).limit(1))
 
 
-def _own_method(question: Question) -> Method:
-    return question.policy.method if question.scorer.forecasts_loss else "dev"
-
-
-def _require_grades(count: int) -> None:
-    if count < LEAST_DEV_ANSWERS:
+def _require_grades(count: int, least: int) -> None:
+    if count < least:
         raise InputError(
             "Too few dev answers: {least} different graded answers are needed, and there are "
             "{count}. Send more in “answers”, or grade more first.",
-            least=LEAST_DEV_ANSWERS,
+            least=least,
             count=count,
         )
 

@@ -50,8 +50,8 @@ def snapshot_of(
     policy = ledger.batch.policy
     if scorer is None and not ledger.accepted:
         policy = replace(policy, target=None)
-    elif scorer and not scorer.forecasts_loss:
-        policy = replace(policy, method="dev")
+    elif scorer:
+        policy = policy.for_scorer(scorer)
     ours = np.isin(unit_ids, [answer.unit_id or 0 for answer in ledger.answers])
     lottery = np.full(len(unit_ids), 0.5)
     lottery[ours] = np.random.default_rng(ledger.batch.seed).random(ours.sum())

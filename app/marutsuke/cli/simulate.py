@@ -47,8 +47,8 @@ def simulate(
     choice = ScorerChoice(scorer, confidence, encoder, epochs, learning_rate, seed)
     if method == "forecast" and not choice.cheap_to_refit:
         raise InputError("The {scorer} scorer trains once, so its method is dev.", scorer=scorer)
-    method = method or ("forecast" if choice.cheap_to_refit else "dev")
-    policy = Policy(target, confidence_level, audit, method, scope=scope)
+    policy = Policy(target, confidence_level, audit, method or "forecast", scope=scope)
+    policy = policy.for_scorer(choice)
     graded = shared.load_graded_set(file, items, language, outside)
     model = shared.load_scorer(choice, graded.pool)
     results = []

@@ -1,15 +1,16 @@
 """What the planner is told about a batch, and what it answers."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 
 from marutsuke.engine.arrays import Bools, Floats, Ints
 from marutsuke.engine.audit import Audit
+from marutsuke.engine.protocol import FOLDS
 from marutsuke.engine.rubric import Part, Rubric, Scope
-from marutsuke.engine.scoring import Predictions
+from marutsuke.engine.scoring import Predictions, ScorerChoice
 
 Method = Literal["forecast", "dev"]
 Selection = Literal["random", "chosen", "odd", "audit"]
@@ -35,6 +36,14 @@ class Policy:
     scope: Scope = "total"
     item_targets: Mapping[str, float] = field(default_factory=dict)
     """In the `item` scope, the items whose target differs from `target`."""
+    least_dev_size: int = LEAST_DEV_ANSWERS
+    """Even a small batch needs this many: fewer would leave too few that the model has not seen."""
+
+    def for_scorer(self, scorer: ScorerChoice) -> "Policy":
+        """A fine-tuned scorer trains once, and keeps only one fold of its sample for τ."""
+        if scorer.cheap_to_refit:
+            return self
+        return replace(self, method="dev", least_dev_size=LEAST_DEV_ANSWERS * FOLDS)
 
     def target_of(self, part: Part) -> float:
         return self.item_targets.get(part.key, self.target or 0.0)

@@ -40,7 +40,7 @@ def sample_size(snapshot: Snapshot) -> int:
         return min(max(share, LEAST_DEV_ANSWERS), _LARGEST_FIRST_SAMPLE)
     half = int(((snapshot.sizes > 0) | snapshot.random).sum()) // 2
     earlier = int(((snapshot.sizes == 0) & snapshot.random).sum())
-    return max(LEAST_DEV_ANSWERS, min(snapshot.policy.dev_size, max(half, earlier)))
+    return max(snapshot.policy.least_dev_size, min(snapshot.policy.dev_size, max(half, earlier)))
 
 
 def sample_left(snapshot: Snapshot, part: Part, *, earlier_only: bool = False) -> int:
