@@ -33,6 +33,9 @@ def with_attacks(graded: GradedSet, share: float, rng: np.random.Generator) -> G
         )
         for number in range(round(share * graded.answers))
     ]
+    # A shuffle of one or two words is often just a right answer again.
+    real = {" ".join(answer) for answer in answers}
+    texts = [text for text in texts if text not in real]
     return replace(
         graded,
         pool=replace(graded.pool, texts=[*graded.pool.texts, *texts]),

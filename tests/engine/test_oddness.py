@@ -46,6 +46,11 @@ def test_odd_answers_are_flagged(language, text):
     assert odd_among([text], language) == 1
 
 
+def test_a_short_answer_is_odd_in_an_order_that_nobody_has_read():
+    assert odd_among(["roots draw water", "water roots draw"], graded_extra=1) == 1
+    assert odd_among(["roots draw water", "Roots draw water."], graded_extra=1) == 0
+
+
 def test_a_scrap_that_earns_nothing_is_not_odd():
     assert odd_among(["dunno", "!!! ???"]) == 0
 

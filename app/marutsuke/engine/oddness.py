@@ -38,6 +38,8 @@ class OddnessGuard:
         triples = _Phrases(answers, prompt, (1, 2))
         self._copied = triples.mean(triples.in_prompt)
         self._repeated = triples.mean(1 - 1 / triples.repeats)
+        self._orders = _numbered(answers)
+        self._bags = _numbered([np.sort(answer) for answer in answers])
 
     def odd(self, graded: Ints, predicted: Ints) -> Bools:
         """Which units go to a person, given everybody's levels, shaped (units, items)."""
@@ -51,17 +53,31 @@ class OddnessGuard:
         odd = beyond(self._copied, _COPIED) | beyond(self._repeated, _REPEATED)
         if read.sum() >= _LEAST_EXAMPLES:
             odd |= beyond(1 - self._words.mean(self._words.elsewhere(read) > 0), _UNFAMILIAR)
-        if not enough:
+        if not marked.any():
             return odd
+        rewarded = (predicted > 0).any(axis=1)
+        odd |= rewarded & self._rearranged(read, marked)
         short, long = np.quantile(self._lengths[marked], [1 - _USUAL, _USUAL])
         odd |= self._lengths > _LENGTH_FACTOR * long + _LEAST_WORDS
+        if not enough:
+            return odd
         # Weak answers often ramble, so those that the model gives nothing get more leeway.
-        disorder, rewarded = self._disorder(marked), (predicted > 0).any(axis=1)
+        disorder = self._disorder(marked)
         disordered = beyond(disorder, _DISORDERED) & (rewarded | (disorder > _SCRAMBLED))
         odd |= disordered & (self._lengths >= _LEAST_WORDS)
         # A scrap that is far too short for marks, in any language, is simply a weak answer.
         scrap = self._lengths < min(short / _LENGTH_FACTOR, _LEAST_WORDS)
         return np.asarray(odd & (rewarded | ~scrap))
+
+    def _rearranged(self, read: Bools, marked: Bools) -> Bools:
+        """Another answer's very words in an unread order, unless several orders have had marks."""
+
+        def orders_among(rows: Bools) -> Ints:
+            distinct = np.unique(self._orders[rows], return_index=True)[1]
+            return np.bincount(self._bags[rows][distinct], minlength=len(rows))[self._bags]
+
+        unread = ~np.isin(self._orders, self._orders[read])
+        return unread & (orders_among(np.ones_like(read)) > 1) & (orders_among(marked) < 2)
 
     def _disorder(self, examples: Bools) -> Floats:
         """Per word, the log odds for "these words in any order" against the examples' order."""
@@ -71,6 +87,12 @@ class OddnessGuard:
         by_chance = first * second / max(self._lengths[examples].sum(), 1)
         seen = pairs.elsewhere(examples)
         return pairs.mean(np.log((by_chance + _UNSEEN_PAIR) / (seen + _UNSEEN_PAIR)))
+
+
+def _numbered(answers: list[Ints]) -> Ints:
+    """Equal answers get equal numbers."""
+    numbers: dict[bytes, int] = {}
+    return np.array([numbers.setdefault(each.tobytes(), len(numbers)) for each in answers], int)
 
 
 class _Phrases:
