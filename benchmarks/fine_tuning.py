@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from transformers import AutoModelForSequenceClassification, AutoTokenizer, PreTrainedTokenizerBase
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from marutsuke.engine import presets
 from marutsuke.engine.arrays import Ints
@@ -43,11 +43,11 @@ def plain(texts: list[str], scores: Ints, options: argparse.Namespace) -> Callab
     """Random batches of 16, each padded to its longest answer, and the libraries' defaults."""
     torch.manual_seed(options.seed)
     device = choose_device(options.device)
-    tokenizer: PreTrainedTokenizerBase = AutoTokenizer.from_pretrained(options.encoder)
+    tokenizer = AutoTokenizer.from_pretrained(options.encoder)
     base = AutoModelForSequenceClassification.from_pretrained(
         options.encoder, num_labels=int(scores.max()) + 1
     ).to(device)
-    tokenise = partial(tokenizer, padding=True, truncation=True, return_tensors="pt")
+    tokenise = partial(tokenizer.__call__, padding=True, truncation=True, return_tensors="pt")
 
     def run() -> Ints:
         model = copy.deepcopy(base).train()
