@@ -1,12 +1,14 @@
 """Settings, read from MARUTSUKE_* environment variables."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from platformdirs import user_data_path
 from pydantic import Field
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from marutsuke.engine.scoring import Runtime
+from marutsuke.engine.presets import NO_ENCODER
+from marutsuke.engine.scoring import Runtime, ScorerChoice
 
 
 class Settings(BaseSettings):
@@ -18,6 +20,12 @@ class Settings(BaseSettings):
     encoder: str | None = None
     device: str = "auto"
     public_url: str | None = None
+
+    def with_encoder(self, choice: ScorerChoice) -> ScorerChoice:
+        """A scorer that names no encoder gets this site's, unless that leaves it none to tune."""
+        if choice.encoder or (self.encoder == NO_ENCODER and choice.name != "kernel"):
+            return choice
+        return replace(choice, encoder=self.encoder)
 
     @property
     def runtime(self) -> Runtime:

@@ -50,9 +50,11 @@ def test_a_fine_tuned_model_trains_once_and_is_audited(site, admin, bert, scorer
     files = site.settings.data_dir / "models" / str(question["id"])
     (weights,) = (path for path in files.iterdir() if path.is_dir())
     written = weights.stat().st_mtime_ns
+    admin.patch(f"/questions/{question['id']}", scorer=bert)  # Another confidence, same weights.
     admin.upload(question, [f"{text} grows" for text in TEXTS[:200]])
     site.work()
-    assert (len(models(admin, question)), weights.stat().st_mtime_ns) == (2, written)
+    assert len(models(admin, question)) == 2
+    assert [path.stat().st_mtime_ns for path in files.iterdir() if path.is_dir()] == [written]
 
 
 @pytest.mark.parametrize("mishap", ["memory", "crash", "cancel"])

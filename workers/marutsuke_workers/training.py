@@ -19,7 +19,6 @@ from marutsuke.exams.batches import empty_batch
 from marutsuke.exams.ledger import Ledger, load_ledger
 from marutsuke.exams.models import Batch
 from marutsuke.questions.models import Question
-from marutsuke.settings import Settings
 from marutsuke_workers.attempt import Attempt
 
 _warm: LRUCache[object, Scorer] = LRUCache(maxsize=4)
@@ -59,7 +58,7 @@ def prepare(attempt: Attempt) -> Lesson:
 
 
 def train(attempt: Attempt, lesson: Lesson) -> Trained:
-    choice, question = lesson.scorer, lesson.question
+    choice, question = attempt.settings.with_encoder(lesson.scorer), lesson.question
     ledger, snapshot = lesson.ledger, lesson.snapshot
     with attempt.transaction() as session:
         in_use = files_in_use(session, question.id)
@@ -68,16 +67,16 @@ def train(attempt: Attempt, lesson: Lesson) -> Trained:
     weights = None
     if not choice.cheap_to_refit:
         levels = [(item.key, [level.id for level in item.levels]) for item in ledger.rubric.items]
-        trained_for = (choice, question.language, levels, ledger.rubric.signature)
+        trained_for = (choice.training, question.language, levels, ledger.rubric.signature)
         weights = attempt.store.weights_folder(question.id, *trained_for, ledger.batch.era)
-    scorer = _scorer(attempt, lesson, with_site_encoder(choice, attempt.settings), weights)
+    scorer = _scorer(attempt, lesson, choice, weights)
     predictions = scorer.score(snapshot.rubric, snapshot.graded, attempt.report)
     version = ModelVersion(
         question_id=question.id,
         batch_id=attempt.job.batch_id,
         generation=attempt.job.generation,
         rubric_version=question.rubric_version,
-        scorer=choice,
+        scorer=lesson.scorer,
         grades=int(predictions.graded.any(axis=1).sum()),
         last_grade_id=ledger.gradebook.last_id,
         predictions_file=attempt.store.save(question.id, lesson.unit_ids, predictions),
@@ -85,12 +84,6 @@ def train(attempt: Attempt, lesson: Lesson) -> Trained:
         **_dev_figures(snapshot, predictions),
     )
     return Trained(predictions, version)
-
-
-def with_site_encoder(choice: ScorerChoice, settings: Settings) -> ScorerChoice:
-    if choice.name == "kernel" and choice.encoder is None:
-        return replace(choice, encoder=settings.encoder)
-    return choice
 
 
 def _scorer(attempt: Attempt, lesson: Lesson, choice: ScorerChoice, weights: Path | None) -> Scorer:

@@ -46,7 +46,7 @@ def compare(
     graded = load_graded_set(file, items, language, outside)
     sample = graded.grades_on(np.random.default_rng(seed).permutation(len(graded.levels))[:answers])
     choices = comparison.every_choice(
-        kernel=ScorerChoice(encoder=encoder or settings.encoder, seed=seed),
+        kernel=settings.with_encoder(ScorerChoice(encoder=encoder, seed=seed)),
         tuned=ScorerChoice(encoder=bert, epochs=epochs, learning_rate=learning_rate, seed=seed),
     )
     with progress_bar("Training on five folds") as progress:

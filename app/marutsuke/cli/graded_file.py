@@ -3,14 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from marutsuke.engine.scoring import (
-    CONFIDENCES,
     ConfidenceName,
     Pool,
     Progress,
@@ -18,7 +16,6 @@ from marutsuke.engine.scoring import (
     ScorerChoice,
     ScorerName,
 )
-from marutsuke.errors import InputError
 
 if TYPE_CHECKING:
     from marutsuke.engine.replay import GradedSet
@@ -67,15 +64,8 @@ def load_scorer(choice: ScorerChoice, pool: Pool) -> Scorer:
     from marutsuke.engine.models.scorers import make_scorer
     from marutsuke.settings import Settings
 
-    if choice.confidence not in (None, *CONFIDENCES[choice.name]):
-        raise InputError(
-            "The {scorer} scorer has no confidence “{confidence}”. It has: {offered}.",
-            scorer=choice.name,
-            confidence=choice.confidence,
-            offered=", ".join(CONFIDENCES[choice.name]),
-        )
     settings = Settings()
-    choice = replace(choice, encoder=choice.encoder or settings.encoder)
+    choice = settings.with_encoder(choice)
     with progress_bar("Reading the answers") as progress:
         return make_scorer(choice, pool, settings.runtime, progress=progress)
 

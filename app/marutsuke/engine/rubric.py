@@ -58,7 +58,8 @@ class Part:
         """The largest loss that any grade could give each prediction."""
         points = self.points(predicted)
         least = sum(item.points[0] for item in self.items)
-        return (np.maximum(points - least, self.maximum - points) / self.maximum) ** 2
+        furthest: Floats = np.maximum(points - least, self.maximum - points)
+        return (furthest / self.maximum) ** 2
 
 
 @dataclass(frozen=True)

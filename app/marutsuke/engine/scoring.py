@@ -1,12 +1,14 @@
 """What every scorer takes and gives."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, Protocol
 
 from marutsuke.engine.arrays import Bools, Floats, Ints
+from marutsuke.engine.presets import NO_ENCODER
 from marutsuke.engine.rubric import TOTAL, Part, Rubric
+from marutsuke.errors import InputError
 
 ScorerName = Literal["kernel", "bert", "bert-gp"]
 ConfidenceName = Literal["expected-loss", "posterior", "trust", "variance"]
@@ -37,6 +39,26 @@ class ScorerChoice:
     epochs: int | None = None
     learning_rate: float | None = None
     seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.confidence not in (None, *CONFIDENCES[self.name]):
+            raise InputError(
+                "The {scorer} scorer has no confidence “{confidence}”. It has: {offered}.",
+                scorer=self.name,
+                confidence=self.confidence,
+                offered=", ".join(CONFIDENCES[self.name]),
+            )
+        if self.encoder == NO_ENCODER and self.name != "kernel":
+            raise InputError("The scorer “{scorer}” needs an encoder to tune.", scorer=self.name)
+
+    @property
+    def confidence_in_use(self) -> ConfidenceName:
+        return self.confidence or CONFIDENCES[self.name][0]
+
+    @property
+    def training(self) -> "ScorerChoice":
+        """Equal for the choices that one trained model serves."""
+        return self if self.name == "kernel" else replace(self, name="bert", confidence=None)
 
     @property
     def cheap_to_refit(self) -> bool:

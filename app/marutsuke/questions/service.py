@@ -13,7 +13,7 @@ from marutsuke.db import find, now
 from marutsuke.engine.presets import NO_ENCODER, PRESETS
 from marutsuke.engine.scoring import CONFIDENCES, ScorerChoice, ScorerName
 from marutsuke.engine.snapshot import Policy
-from marutsuke.errors import ConflictError, ForbiddenError, InputError
+from marutsuke.errors import ConflictError, ForbiddenError
 from marutsuke.exams.batches import empty_batch, unreleased_batches
 from marutsuke.jobs import service as jobs
 from marutsuke.questions.models import Question, RubricVersion, lock_question, rubric_of
@@ -94,20 +94,15 @@ def scorer_choice(
     if isinstance(scorer, str):
         return ScorerChoice(scorer)
     choice = ScorerChoice(**scorer.model_dump())
-    offered = CONFIDENCES[choice.name]
-    if choice.confidence not in (None, *offered):
-        raise InputError(
-            "The {scorer} scorer's confidence can be: {offered}.",
-            scorer=choice.name,
-            offered=", ".join(offered),
-        )
-    if choice.encoder == NO_ENCODER and choice.name != "kernel":
-        raise InputError("The {scorer} scorer needs a pretrained model.", scorer=choice.name)
     # Any other name would make the server download what it is told to, or read its own folders.
     allowed = (None, NO_ENCODER, current and current.encoder, *(preset.name for preset in PRESETS))
     if choice.encoder not in allowed and user.role != "admin":
         raise ForbiddenError("Only an administrator can choose a model that is not a preset.")
-    return replace(choice, confidence=None) if choice.confidence == offered[0] else choice
+    return (
+        replace(choice, confidence=None)
+        if choice.confidence == CONFIDENCES[choice.name][0]
+        else choice
+    )
 
 
 def describe(session: Session, question: Question) -> QuestionOut:

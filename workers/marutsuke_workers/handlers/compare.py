@@ -6,7 +6,7 @@ from marutsuke.calibration.models import Candidate, Comparison
 from marutsuke.engine.models.comparison import compare, every_choice, recommend
 from marutsuke.engine.scoring import ScorerChoice
 from marutsuke_workers.attempt import Attempt
-from marutsuke_workers.training import prepare, with_site_encoder
+from marutsuke_workers.training import prepare
 
 
 def run(attempt: Attempt) -> None:
@@ -15,9 +15,9 @@ def run(attempt: Attempt) -> None:
         asked = session.scalars(request).one()
     lesson = prepare(attempt)
     own = lesson.question.scorer
-    kernel = with_site_encoder(own if own.name == "kernel" else ScorerChoice(), attempt.settings)
+    kernel = attempt.settings.with_encoder(own if own.name == "kernel" else ScorerChoice())
     trials = compare(
-        every_choice(kernel, lesson.scorer),
+        every_choice(kernel, attempt.settings.with_encoder(lesson.scorer)),
         lesson.pool,
         lesson.snapshot.rubric,
         lesson.snapshot.graded,

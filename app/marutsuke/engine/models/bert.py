@@ -20,7 +20,6 @@ from marutsuke.engine.progress import stage
 from marutsuke.engine.protocol import FOLDS
 from marutsuke.engine.rubric import UNJUDGED, Rubric
 from marutsuke.engine.scoring import (
-    CONFIDENCES,
     ConfidenceName,
     Pool,
     Predictions,
@@ -38,25 +37,13 @@ _ModelSource = Callable[[int, Progress], ItemModel]
 """Trains or loads the model of a rubric's column."""
 
 
-def confidence_of(choice: ScorerChoice) -> ConfidenceName:
-    offered = CONFIDENCES[choice.name]
-    if choice.confidence not in (None, *offered):
-        raise InputError(
-            "The {scorer} scorer has no confidence “{confidence}”. It has: {offered}.",
-            scorer=choice.name,
-            confidence=choice.confidence,
-            offered=", ".join(offered),
-        )
-    return choice.confidence or offered[0]
-
-
 class BertScorer:
     """Trains on its first call if `weights` is given, and loads that folder from then on."""
 
     def __init__(
         self, choice: ScorerChoice, pool: Pool, runtime: Runtime, weights: Path | None = None
     ) -> None:
-        self._confidence = confidence_of(choice)
+        self._confidence = choice.confidence_in_use
         self._encoder = choice.encoder or presets.default_bert(pool.language)
         self._schedule = Schedule(
             presets.PAPER_EPOCHS if choice.epochs is None else choice.epochs,
@@ -65,8 +52,6 @@ class BertScorer:
             else choice.learning_rate,
             choice.seed,
         )
-        if self._encoder == presets.NO_ENCODER:
-            raise InputError("The scorer “{scorer}” needs an encoder to tune.", scorer=choice.name)
         self._pool, self._runtime, self._weights = pool, runtime, weights
 
     def score(

@@ -77,8 +77,7 @@ def compare(
 
     by_model: dict[ScorerChoice, list[ScorerChoice]] = defaultdict(list)
     for choice in choices:
-        model = choice if choice.name == "kernel" else replace(choice, name="bert", confidence=None)
-        by_model[model].append(choice)
+        by_model[choice.training].append(choice)
 
     trials = []
     # Fine-tuning takes nearly all of the time, so a kernel's steps do not move the bar.
@@ -114,9 +113,9 @@ def _learner(
         kernel = make_scorer(model, pool, runtime)
         return lambda training, progress: [kernel.score(rubric, training, progress)] * len(choices)
 
-    from marutsuke.engine.models.bert import BertScorer, confidence_of
+    from marutsuke.engine.models.bert import BertScorer
 
-    bert, confidences = BertScorer(model, pool, runtime), [confidence_of(c) for c in choices]
+    bert, confidences = BertScorer(model, pool, runtime), [c.confidence_in_use for c in choices]
     return lambda training, progress: bert.score_each_way(rubric, training, confidences, progress)
 
 
