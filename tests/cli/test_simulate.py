@@ -63,10 +63,7 @@ def test_evaluate_uses_outside_scores_only_when_told_to(run):
     [
         (["evaluate", "--train-size", "400"], "leaves none to test"),
         (["evaluate", "--confidence", "trust"], "no confidence “trust”"),
-        (
-            ["simulate", "--scorer", "bert", "--encoder", "any", "--method", "forecast"],
-            "trains once",
-        ),
+        (["simulate", "--scorer", "bert", "--method", "forecast"], "trains once"),
         (["simulate", "--items", "heat"], "no column “heat”"),
     ],
 )
