@@ -25,6 +25,8 @@ def test_generated_requests_cause_no_server_error(site):
         )
         @given(operation.as_strategy(path_parameters=first_ids))
         def check(case):
+            if case.media_type == "multipart/form-data":
+                return  # Files have tests of their own.
             request = case.as_transport_kwargs(base_url="http://testserver", headers=admin.headers)
             request.pop("cookies", None)
             checks = [not_a_server_error, response_schema_conformance]

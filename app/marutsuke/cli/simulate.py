@@ -44,9 +44,9 @@ def simulate(
     """Replay a graded file through the whole flow, with its scores as the teacher."""
     from marutsuke.engine.simulation import Simulation
 
-    choice = ScorerChoice(scorer, confidence, encoder, epochs, learning_rate, seed)
-    if method == "forecast" and not choice.cheap_to_refit:
+    if method == "forecast" and not ScorerChoice(scorer).cheap_to_refit:
         raise InputError("The {scorer} scorer trains once, so its method is dev.", scorer=scorer)
+    choice = ScorerChoice(scorer, confidence, encoder, epochs, learning_rate, seed)
     policy = Policy(target, confidence_level, audit, method or "forecast", scope=scope)
     policy = policy.for_scorer(choice)
     graded = shared.load_graded_set(file, items, language, outside)
