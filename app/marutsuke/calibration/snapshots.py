@@ -89,7 +89,6 @@ def pool_of(session: Session, batch: Batch, unit_ids: Ints) -> Pool:
         texts=texts_of(session, question, unit_ids.tolist()),
         language=question.language.partition("-")[0],
         prompt=question.prompt,
-        references=question.reference_answers,
         outside=_outside_scores(session, batch, unit_ids),
     )
 

@@ -86,7 +86,6 @@ class Pool:
     texts: Sequence[str]
     language: str
     prompt: str = ""
-    references: Sequence[str] = ()
     outside: Floats | None = None
     """Other graders' scores, shaped (units, graders), with NaN for a gap."""
 

@@ -157,5 +157,4 @@ def _add_version(session: Session, user: User, question: Question, rubric: Store
 def _model_inputs(session: Session, question: Question) -> object:
     """All that a model depends on, besides answers and grades."""
     rubric = rubric_of(session, question)
-    texts = (question.language, question.prompt, question.reference_answers)
-    return (texts, question.scorer, rubric.engine, rubric.signature)
+    return (question.language, question.prompt, question.scorer, rubric.engine, rubric.signature)
