@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 from marutsuke.calibration.freezes import basis_of, freezes_of
 from marutsuke.calibration.models import Freeze
 from marutsuke.db import now
+from marutsuke.engine.rubric import Part
 from marutsuke.engine.snapshot import Policy
 from marutsuke.errors import ConflictError, InputError
 from marutsuke.exams.models import Batch
@@ -36,8 +37,9 @@ def change_batch(session: Session, batch: Batch, change: PolicyIn) -> None:
     begun = [freeze for freeze in freezes if any(freeze.drawn)]
     if begun and (new.confidence_level, new.scope) != (old.confidence_level, old.scope):
         raise ConflictError("The confidence level and the scope are fixed once an audit has begun.")
-    valid = [freeze for freeze in begun if freeze.basis == basis_of(batch, rubric)]
-    if not new.audit and any(_out_of_reach(new, freeze) for freeze in valid):
+    valid = {freeze.part: freeze for freeze in begun if freeze.basis == basis_of(batch, rubric)}
+    parts = [part for part in rubric.engine.parts(new.scope) if part.key in valid]
+    if not new.audit and any(_out_of_reach(new, part, valid[part.key]) for part in parts):
         raise ConflictError("The model's scores are frozen. This target needs the spot check.")
     for freeze in freezes:
         if all(freeze.basis != other.basis for other in begun):
@@ -55,7 +57,7 @@ def follow_question(session: Session, batch: Batch, change: PolicyIn) -> None:
     jobs.request_plan(session, batch.question_id, batch.id)
 
 
-def _out_of_reach(policy: Policy, freeze: Freeze) -> bool:
+def _out_of_reach(policy: Policy, part: Part, freeze: Freeze) -> bool:
     """Without an audit nothing more is graded, so a lower target has to be met already."""
-    target = policy.item_targets.get(freeze.part, policy.target or 0.0)
+    target = policy.target_of(part)
     return policy.target is not None and target < min(freeze.target, freeze.estimated_rmse)

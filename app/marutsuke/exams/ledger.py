@@ -69,7 +69,7 @@ class Ledger:
 
 
 def load_ledger(session: Session, batch: Batch) -> Ledger:
-    rubric = rubric_of(session, batch.question, batch.released_rubric)
+    rubric = rubric_of(session, batch.question, batch.rubric_version)
     absent = Answer.text.is_(None)
     answers = session.execute(
         select(Answer.id, Answer.external_id, Answer.unit_id, absent, Answer.withdrawn)

@@ -57,6 +57,10 @@ class Batch(Base):
     def released(self) -> bool:
         return self.released_rubric is not None
 
+    @property
+    def rubric_version(self) -> int:
+        return self.released_rubric or self.question.rubric_version
+
 
 class Unit(Base):
     """A question's answers that are equal after trimming. People grade it once."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import datetime
+from functools import cached_property
 from typing import NamedTuple
 
 from marutsuke.exams.ledger import AnswerRow, Ledger
@@ -45,10 +46,13 @@ class Scoresheet:
         self._ledger = ledger
         self._items = [item.key for item in ledger.rubric.items]
         self._predicted = _standing_predictions(ledger)
-        self._conflicts = _conflicts(ledger)
         # Any grade can complete the audit, or reopen it, and so change every model score.
         times = [grade.created_at for grade in ledger.gradebook.grades[-1:]]
         self._last_change = max([ledger.batch.revised_at, *times])
+
+    @cached_property
+    def _conflicts(self) -> set[int]:
+        return _conflicts(self._ledger)  # The status, which pages poll, has no use for them.
 
     def score(self, answer: AnswerRow) -> Score:
         if answer.withdrawn:
@@ -74,9 +78,11 @@ class Scoresheet:
     def result(self, answer: AnswerRow) -> Result:
         score = self.score(answer)
         latest = self._ledger.gradebook.latest(answer.id, answer.unit_id)
-        updated_at = max(self._ledger.batch.revised_at, latest.created_at) if latest else None
+        updated_at = self._ledger.batch.revised_at
         if score.source in ("model", None):
             updated_at = self._last_change
+        elif latest:
+            updated_at = max(updated_at, latest.created_at)
         return Result(
             answer.id,
             answer.external_id,
@@ -85,7 +91,7 @@ class Scoresheet:
             conflict=answer.unit_id in self._conflicts,
             comment=_comment(latest, answer),
             revision=latest.id if latest else 0,
-            updated_at=updated_at or self._ledger.batch.revised_at,
+            updated_at=updated_at,
         )
 
 

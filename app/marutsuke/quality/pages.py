@@ -13,11 +13,12 @@ router = APIRouter()
 
 @router.get("/batches/{batch_id}/certificate")
 def certificate(request: Request, batch: LedBatch, session: Db, gettext: Gettext) -> Response:
-    status = progress.describe(session, load_ledger(session, batch))
+    ledger = load_ledger(session, batch)
+    status = progress.describe(session, ledger)
     return render(
         request,
         "quality/certificate.html",
         question=batch.question,
         batch=status,
-        certificate=status.certificate and issue_certificate(session, batch, gettext),
+        certificate=status.certificate and issue_certificate(session, ledger, status, gettext),
     )

@@ -9,9 +9,8 @@ from marutsuke.calibration.freezes import Accepted
 from marutsuke.calibration.models import ModelVersion
 from marutsuke.db import find, now
 from marutsuke.errors import ConflictError
-from marutsuke.exams import progress
-from marutsuke.exams.ledger import Ledger, load_ledger
-from marutsuke.exams.models import Batch
+from marutsuke.exams.ledger import Ledger
+from marutsuke.exams.schemas import BatchOut
 from marutsuke.quality.certificate import (
     AuditRecord,
     Certificate,
@@ -26,9 +25,10 @@ from marutsuke.quality.certificate import (
 from marutsuke.web.language import Translate
 
 
-def issue_certificate(session: Session, batch: Batch, _: Translate) -> Certificate:
-    ledger = load_ledger(session, batch)
-    status = progress.describe(session, ledger)
+def issue_certificate(
+    session: Session, ledger: Ledger, status: BatchOut, _: Translate
+) -> Certificate:
+    batch = ledger.batch
     if status.certificate is None:
         raise ConflictError("This batch has no certificate until its audit has proven the target.")
     audited = ledger.accepted if status.counts.model else []
@@ -73,7 +73,7 @@ def issue_certificate(session: Session, batch: Batch, _: Translate) -> Certifica
         batch=status.title,
         batch_id=batch.id,
         issued_at=now(),
-        rubric_version=batch.released_rubric or batch.question.rubric_version,
+        rubric_version=batch.rubric_version,
         last_grade_id=ledger.gradebook.last_id,
         model=_model(session, audited[0]) if audited else None,
         answers=ledger.size,

@@ -17,7 +17,7 @@ from marutsuke.review.schemas import CorrectionIn
 def correct(session: Session, user: User, batch: Batch, answer: Answer, body: CorrectionIn) -> None:
     lock_question(session, batch.question_id)
     gradebook = load_gradebook(session, batch, Grade.unit_id == answer.unit_id)
-    version = batch.released_rubric or batch.question.rubric_version
+    version = batch.rubric_version
     latest = gradebook.latest(answer.id, answer.unit_id)
     if body.revision != (latest.id if latest else 0) or body.rubric_version not in (None, version):
         raise ConflictError("This grade or its rubric changed after you opened it. Reload first.")

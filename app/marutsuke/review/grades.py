@@ -51,7 +51,7 @@ def record(
         "era": batch.era,
         "selection": selection,
         "grader_id": grader.id,
-        "rubric_version": batch.released_rubric or batch.question.rubric_version,
+        "rubric_version": batch.rubric_version,
     }
     session.execute(insert(Grade.__table__), [context | vars(grade) for grade in grades])  # type: ignore[arg-type]
     _supersede_tasks(session, batch, selection, grades)
