@@ -10,46 +10,14 @@ from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 from sqlalchemy import select
 
-from marutsuke.accounts import api as accounts_api
-from marutsuke.accounts import pages as accounts_pages
-from marutsuke.accounts import session_api
 from marutsuke.accounts.auth import check_csrf
-from marutsuke.calibration import api as calibration_api
-from marutsuke.calibration import pages as calibration_pages
 from marutsuke.db import CONNECTIONS, Database
-from marutsuke.exams import api as exams_api
-from marutsuke.exams import pages as exams_pages
-from marutsuke.jobs import api as jobs_api
-from marutsuke.quality import api as quality_api
-from marutsuke.quality import pages as quality_pages
-from marutsuke.questions import api as questions_api
-from marutsuke.questions import pages as questions_pages
-from marutsuke.review import api as review_api
-from marutsuke.review import pages as review_pages
+from marutsuke.features import modules_ending_in
 from marutsuke.settings import Settings
 from marutsuke.sheets.table import MAX_FILE_BYTES
 from marutsuke.web import problems
 from marutsuke.web.dependencies import Db
 from marutsuke.web.headers import SecurityHeaders
-
-_APIS = (
-    questions_api,
-    exams_api,
-    quality_api,
-    review_api,
-    calibration_api,
-    jobs_api,
-    accounts_api,
-    session_api,
-)
-_PAGES = (
-    accounts_pages,
-    questions_pages,
-    exams_pages,
-    review_pages,
-    calibration_pages,
-    quality_pages,
-)
 
 
 def create_app(settings: Settings, database: Database) -> FastAPI:
@@ -67,10 +35,10 @@ def create_app(settings: Settings, database: Database) -> FastAPI:
     api = APIRouter(
         prefix="/api/v1", dependencies=[Depends(check_csrf)], responses=problems.DOCUMENTED
     )
-    for module in _APIS:
+    for module in modules_ending_in("api"):
         api.include_router(module.router)
     app.include_router(api)
-    for module in _PAGES:
+    for module in modules_ending_in("pages"):
         app.include_router(module.router, include_in_schema=False)
     app.get("/healthz", include_in_schema=False)(_health)
     app.mount("/static", StaticFiles(packages=[("marutsuke_frontend", "static")]))

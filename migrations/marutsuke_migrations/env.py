@@ -5,11 +5,8 @@ from typing import Literal
 from alembic import context
 from sqlalchemy import TypeDecorator
 
-import marutsuke.accounts.models
-import marutsuke.calibration.models
-import marutsuke.exams.models
-import marutsuke.review.models  # noqa: F401
 from marutsuke.db import Base
+from marutsuke.features import modules_ending_in
 
 
 def render_item(kind: str, item: object, _context: object) -> str | Literal[False]:
@@ -19,10 +16,12 @@ def render_item(kind: str, item: object, _context: object) -> str | Literal[Fals
     return False
 
 
+modules_ending_in("models")
 context.configure(
     connection=context.config.attributes["connection"],
     target_metadata=Base.metadata,
     render_item=render_item,
+    render_as_batch=True,
 )
 with context.begin_transaction():
     context.run_migrations()

@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.classes import synthetic_class
 
+pytestmark = pytest.mark.both_databases
+
 
 def test_a_file_is_graded_certified_and_exported(site, teacher):
     students = synthetic_class("ja", 500)

@@ -6,6 +6,8 @@ from marutsuke.jobs import leases
 from marutsuke.jobs import service as jobs
 from marutsuke.jobs.models import Job
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.fixture
 def plan(site, teacher):

@@ -1,8 +1,11 @@
 import sys
 
+import pytest
 from alembic import command
 
 from marutsuke_migrations import config_for, migrate
+
+pytestmark = pytest.mark.both_databases
 
 
 def test_the_revisions_build_the_schema_that_the_models_describe(site, capsys):

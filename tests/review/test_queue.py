@@ -8,6 +8,8 @@ from marutsuke_workers.runner import sweep
 
 FULL, NONE = {"score": 2}, {"score": 0}
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.fixture
 def question(teacher):

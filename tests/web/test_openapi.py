@@ -1,9 +1,12 @@
 """Whatever a program sends, the reply is one that the API's description allows."""
 
+import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
+
+pytestmark = pytest.mark.both_databases
 
 
 def test_generated_requests_cause_no_server_error(site):

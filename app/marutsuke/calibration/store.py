@@ -31,6 +31,8 @@ class ModelStore:
         """Nothing refers to the file until it is whole, so it is written in place."""
         arrays = {name: np.ascontiguousarray(getattr(predictions, name)) for name in _ARRAYS}
         arrays |= {"unit_ids": unit_ids, "forecasts_loss": np.array([predictions.forecasts_loss])}
+        for column, levels in enumerate(predictions.probabilities):
+            arrays[f"probabilities.{column}"] = np.ascontiguousarray(levels, np.float32)
         path = self.path(question_id, f"{uuid.uuid4().hex}.safetensors")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(save(arrays))
@@ -38,10 +40,11 @@ class ModelStore:
 
     def load(self, question_id: int, name: str) -> tuple[Ints, Predictions]:
         arrays = load(self.path(question_id, name).read_bytes())
+        items = sum(key.startswith("probabilities.") for key in arrays)
         return arrays["unit_ids"], Predictions(
             **{name: arrays[name] for name in _ARRAYS},
             forecasts_loss=bool(arrays["forecasts_loss"][0]),
-            probabilities=(),
+            probabilities=[arrays[f"probabilities.{column}"] for column in range(items)],
         )
 
     def keep_only(self, question_id: int, names: Collection[str | None]) -> None:

@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import Field, Json, StringConstraints
+from pydantic import Field, StringConstraints
 
 from marutsuke.engine.snapshot import ByHand, Workload
 from marutsuke.fields import Body, Line, Name, Prose, Reply
@@ -19,7 +19,6 @@ Status = Literal["in_review", "provisional", "final", "absent", "withdrawn"]
 Assurance = Literal["certified", "estimated"]
 
 AnswerText = Annotated[Prose, StringConstraints(max_length=LONGEST_ANSWER)]
-Position = Annotated[int, Field(ge=0, le=20_000)]
 
 
 class AnswerIn(Body):
@@ -42,44 +41,6 @@ class BatchOptions(Body):
 
 class BatchIn(BatchOptions):
     answers: list[AnswerIn] = Field(min_length=1, max_length=MAX_ROWS)
-
-
-class ColumnsIn(Body):
-    """Positions of columns, from 0."""
-
-    ids: tuple[Position, ...] = Field(description="Joined with “-”. Empty for row numbers.")
-    answer: Position
-    name: Position | None = None
-    scores: dict[Line, Position] = Field(default_factory=dict)
-    outside: tuple[Position, ...] = ()
-    only: tuple[Position, str] | None = Field(
-        None, description="Read only the rows that have this value in this column."
-    )
-
-
-class UploadOptions(BatchOptions):
-    confirm_scores: bool = Field(False, description="The file's scores are real grades.")
-    columns: Json[ColumnsIn] | None = None
-    encoding: Line | None = None
-    sheet: Prose | None = None
-    header_row: int | None = Field(None, ge=0)
-
-
-class Preview(Reply):
-    headers: list[str]
-    rows: list[list[str]]
-    encoding: str | None
-    encodings: list[str]
-    sheet: str | None
-    sheets: list[str]
-    header_row: int
-    columns: ColumnsIn
-    questions: dict[str, ColumnsIn]
-    scores: dict[str, list[tuple[str, int]]] = Field(description="How often each score occurs.")
-    answers: int
-    distinct: int
-    blank: int
-    problem: str | None
 
 
 class AnswerChange(Body):

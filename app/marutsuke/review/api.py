@@ -6,20 +6,19 @@ from sqlalchemy.orm import Session
 
 from marutsuke.accounts.auth import Caller
 from marutsuke.db import find
-from marutsuke.exams.api import AnswerBatch, SeenBatch
+from marutsuke.exams.api import SeenBatch
 from marutsuke.exams.batches import open_batch
-from marutsuke.exams.models import Answer, Batch, Unit
+from marutsuke.exams.models import Batch, Unit
 from marutsuke.fields import LARGEST_ID
 from marutsuke.questions.models import rubric_of
-from marutsuke.review import claims, corrections, history, tasks
+from marutsuke.results import history
+from marutsuke.review import claims, tasks
 from marutsuke.review.models import Grade, Task
 from marutsuke.review.schemas import (
     MOST_CLAIMED,
     ClaimIn,
     Claims,
-    CorrectionIn,
     GradeIn,
-    GradeOut,
     SavedGrade,
     TaskOut,
 )
@@ -82,21 +81,6 @@ def grade_task(
 def skip_task(task_id: PathId, batch: TaskBatch, session: Db, user: Caller) -> None:
     """Leave an answer to another grader. It comes back to you only when nothing else is left."""
     claims.skip(session, user, batch, task_id)
-
-
-@router.get("/answers/{answer_id}/grades")
-def list_grades(answer_id: PathId, batch: AnswerBatch, session: Db) -> list[GradeOut]:
-    return history.history(session, batch, find(session, Answer, answer_id))
-
-
-@router.post("/answers/{answer_id}/grades", status_code=201)
-def correct_grade(
-    answer_id: PathId, body: CorrectionIn, batch: AnswerBatch, session: Db, user: Caller
-) -> GradeOut:
-    """Change a result, before or after the release. The earlier grades stay in its history."""
-    answer = find(session, Answer, answer_id)
-    corrections.correct(session, user, batch, answer, body)
-    return history.history(session, batch, answer)[-1]
 
 
 def _describe(session: Session, batch: Batch, *claimed: Task) -> list[TaskOut]:

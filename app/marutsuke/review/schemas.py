@@ -40,14 +40,6 @@ class GradeIn(Body):
     comment: Comment = ""
 
 
-class CorrectionIn(Body):
-    scores: Scores
-    revision: int = Field(description="The result's revision when you read it.")
-    rubric_version: int | None = None
-    identical: bool = Field(True, description="Whether identical answers get this grade too.")
-    comment: Comment = ""
-
-
 class GradeOut(Reply):
     id: int
     scores: dict[str, float]

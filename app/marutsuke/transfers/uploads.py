@@ -6,7 +6,7 @@ from pathlib import PurePath
 from pydantic import ValidationError
 
 from marutsuke.errors import InputError, UserError
-from marutsuke.exams.schemas import AnswerIn, BatchIn, ColumnsIn, Preview, UploadOptions
+from marutsuke.exams.schemas import AnswerIn, BatchIn
 from marutsuke.questions.rubrics import StoredRubric
 from marutsuke.sheets.answers import SheetAnswer, read_answers, score_distribution
 from marutsuke.sheets.columns import (
@@ -17,6 +17,7 @@ from marutsuke.sheets.columns import (
     select_rows,
 )
 from marutsuke.sheets.table import ENCODINGS, Table, read_table
+from marutsuke.transfers.schemas import ColumnsIn, Preview, UploadOptions
 from marutsuke.web.language import Translate
 
 PREVIEW_ROWS = 8

@@ -7,11 +7,11 @@ from marutsuke.accounts.models import User
 from marutsuke.errors import ConflictError
 from marutsuke.exams.models import Answer, Batch
 from marutsuke.questions.models import lock_question, rubric_of
+from marutsuke.results.schemas import CorrectionIn
 from marutsuke.review import grades
 from marutsuke.review.gradebook import load_gradebook
 from marutsuke.review.grades import NewGrade
 from marutsuke.review.models import Grade, Task
-from marutsuke.review.schemas import CorrectionIn
 
 
 def correct(session: Session, user: User, batch: Batch, answer: Answer, body: CorrectionIn) -> None:

@@ -9,8 +9,9 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
 from marutsuke.errors import InputError
-from marutsuke.exams.schemas import BatchIn, UploadOptions
-from marutsuke.exams.uploads import Upload
+from marutsuke.exams.schemas import BatchIn
+from marutsuke.transfers.schemas import UploadOptions
+from marutsuke.transfers.uploads import Upload
 
 
 async def _upload(request: Request) -> Upload:

@@ -1,0 +1,1 @@
+"""Finished marks: finding them, changing them, and learning from them."""

@@ -1,0 +1,12 @@
+from pydantic import Field
+
+from marutsuke.fields import Body
+from marutsuke.review.schemas import Comment, Scores
+
+
+class CorrectionIn(Body):
+    scores: Scores
+    revision: int = Field(description="The result's revision when you read it.")
+    rubric_version: int | None = None
+    identical: bool = Field(True, description="Whether identical answers get this grade too.")
+    comment: Comment = ""

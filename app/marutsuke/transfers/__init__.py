@@ -1,0 +1,1 @@
+"""Teachers' files on their way in, and marks on their way out."""

@@ -1,0 +1,8 @@
+"""Scoped tokens, webhooks and single answers."""
+
+revision = "r002"
+down_revision = "r001"
+
+
+def upgrade() -> None:
+    pass

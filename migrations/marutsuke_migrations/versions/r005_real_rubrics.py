@@ -1,0 +1,8 @@
+"""Real rubrics."""
+
+revision = "r005"
+down_revision = "r004"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,8 @@
+"""Saved comments and groups."""
+
+revision = "r007"
+down_revision = "r006"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,8 @@
+"""Records of how graders worked."""
+
+revision = "r009"
+down_revision = "r008"
+
+
+def upgrade() -> None:
+    pass
