@@ -3,7 +3,7 @@ from datetime import datetime
 from typing import Literal
 
 from sqlalchemy import JSON, ForeignKey, UniqueConstraint
-from sqlalchemy.orm import Mapped, mapped_column, relationship
+from sqlalchemy.orm import Mapped, mapped_column, relationship, validates
 
 from marutsuke.db import FRESH_IDS, Base, Document, now
 from marutsuke.engine.snapshot import ByHand, Policy, Workload
@@ -21,20 +21,23 @@ class Outlook:
 
 
 class Exam(Base):
-    """Batches that are released together. An upload is an exam of one question."""
+    """Batches that are released together. A single upload is an exam of one question."""
 
     __tablename__ = "exams"
+    __table_args__ = FRESH_IDS
 
+    course_id: Mapped[int] = mapped_column(ForeignKey("courses.id"), index=True)
     title: Mapped[str]
+    cut_scores: Mapped[list[float]] = mapped_column(JSON, default=list, server_default="[]")
+    """Its pass marks, lowest first. A total that equals one has reached it."""
     created_at: Mapped[datetime] = mapped_column(default=now)
-    released_at: Mapped[datetime | None]
 
 
 class Batch(Base):
     __tablename__ = "batches"
     __table_args__ = FRESH_IDS
 
-    exam_id: Mapped[int] = mapped_column(ForeignKey("exams.id"))
+    exam_id: Mapped[int] = mapped_column(ForeignKey("exams.id"), index=True)
     question_id: Mapped[int] = mapped_column(ForeignKey("questions.id"), index=True)
     policy: Mapped[Policy] = mapped_column(Document(Policy))
     seed: Mapped[int]
@@ -42,6 +45,7 @@ class Batch(Base):
     era: Mapped[int]
     blindness: Mapped[Literal["hidden", "shown", "audited-later"]] = mapped_column(default="hidden")
     """Whether teachers could see the model's scores, and whether an audit went on after that."""
+    released_at: Mapped[datetime | None]
     released_rubric: Mapped[int | None]
     """A released batch keeps this rubric version."""
     released_through: Mapped[int | None]
@@ -52,6 +56,11 @@ class Batch(Base):
 
     exam: Mapped[Exam] = relationship()
     question: Mapped[Question] = relationship()
+
+    @validates("exam")
+    def _share_course(self, _key: str, exam: Exam) -> Exam:
+        exam.course_id = exam.course_id or self.question.course_id
+        return exam
 
     @property
     def released(self) -> bool:

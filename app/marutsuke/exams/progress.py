@@ -56,7 +56,7 @@ def describe(session: Session, ledger: Ledger, gettext: Translate = str) -> Batc
         taus=batch.outlook.taus,
         job=job and JobOut.of(job, gettext),
         created_at=batch.exam.created_at,
-        released_at=batch.exam.released_at,
+        released_at=batch.released_at,
     )
 
 

@@ -24,12 +24,12 @@ def release(session: Session, batch: Batch) -> None:
         raise ConflictError("This batch cannot be released until its grading is finished.")
     batch.released_rubric = batch.question.rubric_version
     batch.released_through = last_grade_id(session, batch.question_id)
-    batch.exam.released_at = batch.revised_at = now()
+    batch.released_at = batch.revised_at = now()
 
 
 def reopen(session: Session, batch: Batch) -> None:
     lock_question(session, batch.question_id)
-    batch.released_rubric = batch.released_through = batch.exam.released_at = None
+    batch.released_rubric = batch.released_through = batch.released_at = None
     batch.revised_at = now()
     jobs.request_plan(session, batch.question_id, batch.id)
 
@@ -48,7 +48,8 @@ def delete_batch(session: Session, batch: Batch) -> None:
         .values(batch_id=None, answer_id=None)
     )
     session.execute(delete(Batch).filter_by(id=batch.id))
-    session.execute(delete(Exam).filter_by(id=batch.exam_id))
+    emptied = ~exists().where(Batch.exam_id == Exam.id)
+    session.execute(delete(Exam).filter_by(id=batch.exam_id).where(emptied))
     session.execute(
         delete(Unit).where(
             Unit.question_id == question_id,
