@@ -96,3 +96,5 @@ class Answer(Base):
     outside: Mapped[dict[str, float] | None] = mapped_column(JSON(none_as_null=True))
     """Other graders' scores, by name."""
     withdrawn: Mapped[bool] = mapped_column(default=False)
+    resubmissions: Mapped[int] = mapped_column(server_default="0")
+    """How often its text has been replaced by another."""
