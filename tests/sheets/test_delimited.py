@@ -123,7 +123,7 @@ def test_files_without_a_table(data, message):
 def test_the_row_limit_is_exact():
     text = "Quiz\nid,answer\n" + "".join(f"{number},a\n" for number in range(MAX_ROWS))
     assert len(table_of(text).rows) == MAX_ROWS
-    with pytest.raises(TooLargeError, match="50,000 rows"):
+    with pytest.raises(TooLargeError, match="200,000 rows"):
         table_of(text + "x1,a\n")
 
 

@@ -50,7 +50,7 @@ def test_the_sheet_with_answers_is_chosen_unless_another_is_asked_for():
             "<row><c><v>1</v></c></row><row r='999999'>" + "<c/>" * 900 + "<c><v>1</v></c></row>",
             "stray cells",
         ),
-        ("<row><c><v>1</v></c></row>" * 2 * MAX_ROWS, "50,000 rows"),
+        ("<row><c><v>1</v></c></row>" * 2 * MAX_ROWS, "200,000 rows"),
         ('<row><c t="s"><v>0</v></c></row>' * 10_000, "unpacks to more than"),
     ],
     ids=["sparse", "sparse without references", "long", "one string many times"],

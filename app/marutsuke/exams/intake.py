@@ -1,11 +1,8 @@
-"""Taking answers in, and withdrawing them. One bad answer stops the whole upload."""
+"""Taking answers in, replacing and withdrawing them. One bad answer stops the whole upload."""
 
-import secrets
-from collections import defaultdict
-from collections.abc import Collection, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
-from sqlalchemy import insert, select
+from sqlalchemy import func, insert, select, update
 from sqlalchemy.orm import Session
 
 from marutsuke.accounts.models import User
@@ -13,31 +10,33 @@ from marutsuke.calibration import planning
 from marutsuke.calibration.store import ModelStore
 from marutsuke.db import now
 from marutsuke.errors import ConflictError, InputError, TooLargeError
-from marutsuke.exams.batches import empty_batch
-from marutsuke.exams.models import Answer, Batch, Exam
+from marutsuke.exams.difference import (
+    Difference,
+    Stored,
+    answer_ids,
+    compare,
+    near_matches,
+    students_in,
+)
+from marutsuke.exams.imported_grades import Scored, imported_grades
+from marutsuke.exams.intake_models import EarlierText
+from marutsuke.exams.models import Answer, Batch
 from marutsuke.exams.schemas import MOST_OUTSIDE_SCORES, AnswerIn, BatchIn
+from marutsuke.exams.service import create_exam
 from marutsuke.exams.units import units_for
 from marutsuke.fields import located
 from marutsuke.jobs import service as jobs
 from marutsuke.questions.models import Question, lock_question, rubric_of
 from marutsuke.questions.rubrics import Decisions, StoredRubric
 from marutsuke.review import grades
-from marutsuke.review.gradebook import load_gradebook
-from marutsuke.review.grades import NewGrade
 from marutsuke.sheets.table import MAX_ROWS
 
 
 def add_batch(
     session: Session, store: ModelStore, user: User, question: Question, body: BatchIn
 ) -> Batch:
-    lock_question(session, question.id)
-    batch = empty_batch(question)
-    batch.exam = Exam(title=body.title or now().date().isoformat())
-    batch.seed = secrets.randbits(31)
-    if body.target_rmse is not None:
-        batch.policy = replace(batch.policy, target=body.target_rmse)
-    session.add(batch)
-    session.flush()
+    """An exam of this one question."""
+    _, (batch,) = create_exam(session, body.title, [question], body.target_rmse)
     add_answers(session, store, user, batch, body)
     return batch
 
@@ -45,65 +44,135 @@ def add_batch(
 def add_answers(
     session: Session, store: ModelStore, user: User, batch: Batch, body: BatchIn
 ) -> None:
-    """Store answers and open their first tasks, so that grading can start at once."""
-    _open_for_changes(session, batch)
-    question = batch.question
-    decisions = _check(body.answers, rubric_of(session, question))
-    _check_room(body.answers, _answer_ids(session, batch))
-    units = units_for(session, question, [answer.text for answer in body.answers])
+    """Store new students' answers and open their first tasks, so that grading can start at once."""
+    _lock(session, batch)
+    sent, known = [answer.external_id for answer in body.answers], students_in(session, batch)
+    matches = {each: each for each in sent if each in known} or near_matches(sent, known)
+    for external_id, match in matches.items():
+        raise InputError(
+            "The id “{id}” cannot be added: the batch already has “{match}”.",
+            id=external_id,
+            match=match,
+        )
+    _put(session, user, batch, body.answers, body.random_sample)
+    planning.carry_out(session, planning.draft(session, store, batch))
+
+
+def put_answers(
+    session: Session,
+    user: User,
+    batch: Batch,
+    answers: Sequence[AnswerIn],
+    random_sample: bool = False,
+) -> Difference:
+    """Add answers, or replace those that have the same external id. Planning is left to a job.
+
+    An answer keeps its row when its text is replaced. Its grades stay with the old text, and if
+    the batch's scores are frozen, a person grades the new one.
+    """
+    _lock(session, batch)
+    difference = _put(session, user, batch, answers, random_sample)
+    if difference.added or difference.changed:
+        jobs.request_plan(session, batch.question_id, batch.id)
+    return difference
+
+
+def set_withdrawn(session: Session, batch: Batch, answer: Answer, withdrawn: bool) -> None:
+    _lock(session, batch)
+    answer.withdrawn, batch.revised_at = withdrawn, now()
+    jobs.request_plan(session, batch.question_id, batch.id)
+
+
+def _lock(session: Session, batch: Batch) -> None:
+    lock_question(session, batch.question_id)
+    if batch.released:
+        raise ConflictError("This batch has been released. Reopen it to change its answers.")
+
+
+def _put(
+    session: Session, user: User, batch: Batch, answers: Sequence[AnswerIn], random_sample: bool
+) -> Difference:
+    decisions = _check(answers, rubric_of(session, batch.question))
+    difference = compare(session, batch, answers)
+    fresh = [*difference.added, *(answer for _, answer in difference.changed)]
+    unit_ids = units_for(session, batch.question, [answer.text for answer in fresh])
+    units = {answer.external_id: unit_id for answer, unit_id in zip(fresh, unit_ids, strict=True)}
+    _insert(session, batch, difference.added, units)
+    _replace_texts(session, difference.changed, units)
+    _update_details(session, difference.unchanged)
+    if fresh:
+        batch.revised_at = now()
+    if decisions:
+        ids = answer_ids(session, batch, decisions)
+        kept = {old.external_id: old.unit_id for old, _ in difference.unchanged}
+        units |= kept
+        scored = [
+            Scored(ids[who], units[who], decisions[who], who not in kept) for who in decisions
+        ]
+        imported = imported_grades(session, batch, scored)
+        grades.record(session, user, batch, "dev" if random_sample else "imported", imported)
+    return difference
+
+
+def _insert(
+    session: Session, batch: Batch, answers: Sequence[AnswerIn], units: dict[str, int | None]
+) -> None:
+    if not answers:
+        return
+    held = session.scalars(select(func.count()).where(Answer.batch_id == batch.id)).one()
+    if held + len(answers) > MAX_ROWS:
+        raise TooLargeError("A batch can hold {count} answers at most.", count=f"{MAX_ROWS:,}")
     rows = [
         {
             "batch_id": batch.id,
             "external_id": answer.external_id,
             "name": answer.name,
             "text": answer.text,
-            "unit_id": unit_id,
+            "unit_id": units[answer.external_id],
             "outside": answer.outside_scores or None,
         }
-        for answer, unit_id in zip(body.answers, units, strict=True)
+        for answer in answers
     ]
-    session.execute(insert(Answer).execution_options(render_nulls=True), rows)
-    if any(decisions):
-        imported = _imported_grades(session, batch, body.answers, units, decisions)
-        grades.record(session, user, batch, "dev" if body.random_sample else "imported", imported)
-    planning.carry_out(session, planning.draft(session, store, batch))
+    session.connection().execute(insert(Answer), rows)
 
 
-def set_withdrawn(session: Session, batch: Batch, answer: Answer, withdrawn: bool) -> None:
-    _open_for_changes(session, batch)
-    answer.withdrawn = withdrawn
-    jobs.request_plan(session, batch.question_id, batch.id)
+def _replace_texts(
+    session: Session, changed: Sequence[tuple[Stored, AnswerIn]], units: dict[str, int | None]
+) -> None:
+    if not changed:
+        return
+    earlier = [
+        {"answer_id": old.id, "text": old.text, "unit_id": old.unit_id} for old, _ in changed
+    ]
+    session.connection().execute(insert(EarlierText), earlier)
+    rows = [
+        {
+            "id": old.id,
+            "name": new.name or old.name,
+            "text": new.text,
+            "unit_id": units[new.external_id],
+            "outside": new.outside_scores or None,
+            "resubmissions": old.resubmissions + 1,
+        }
+        for old, new in changed
+    ]
+    session.execute(update(Answer), rows)
 
 
-def _open_for_changes(session: Session, batch: Batch) -> None:
-    lock_question(session, batch.question_id)
-    if batch.released:
-        raise ConflictError("This batch has been released. Reopen it to change its answers.")
-    batch.revised_at = now()
+def _update_details(session: Session, unchanged: Sequence[tuple[Stored, AnswerIn]]) -> None:
+    rows = []
+    for old, new in unchanged:
+        name, outside = new.name or old.name, new.outside_scores or old.outside
+        if (name, outside) != (old.name, old.outside):
+            rows.append({"id": old.id, "name": name, "outside": outside})
+    if rows:
+        session.execute(update(Answer), rows)
 
 
-def _answer_ids(session: Session, batch: Batch) -> dict[str, int]:
-    stored = session.execute(select(Answer.external_id, Answer.id).filter_by(batch_id=batch.id))
-    return dict(stored.all())
-
-
-def _check_room(answers: Sequence[AnswerIn], existing: Collection[str]) -> None:
-    if len(answers) + len(existing) > MAX_ROWS:
-        raise TooLargeError("A batch can hold {count} answers at most.", count=MAX_ROWS)
-    # A spreadsheet drops leading zeros, so 429 is probably the student who is here as 0429.
-    known = {external_id.lstrip("0"): external_id for external_id in existing}
-    for answer in answers:
-        if match := known.get(answer.external_id.lstrip("0")):
-            raise InputError(
-                "The id “{id}” cannot be added: the batch already has “{match}”.",
-                id=answer.external_id,
-                match=match,
-            )
-
-
-def _check(answers: Sequence[AnswerIn], rubric: StoredRubric) -> list[Decisions]:
+def _check(answers: Sequence[AnswerIn], rubric: StoredRubric) -> dict[str, Decisions]:
+    """The decisions of the answers that have scores, by external id."""
     first_use: dict[str, int] = {}
-    decisions = []
+    decisions = {}
     for index, answer in enumerate(answers):
         try:
             if (first := first_use.setdefault(answer.external_id, index)) != index:
@@ -112,7 +181,8 @@ def _check(answers: Sequence[AnswerIn], rubric: StoredRubric) -> list[Decisions]
                     id=answer.external_id,
                     first=first,
                 )
-            decisions.append(rubric.decide(answer.scores or {}))
+            if answer.scores:
+                decisions[answer.external_id] = rubric.decide(answer.scores)
         except InputError as error:
             raise located(f"answers[{index}]", error) from None
     if len({name for answer in answers for name in answer.outside_scores}) > MOST_OUTSIDE_SCORES:
@@ -120,26 +190,3 @@ def _check(answers: Sequence[AnswerIn], rubric: StoredRubric) -> list[Decisions]
             "A batch can carry {count} kinds of outside score at most.", count=MOST_OUTSIDE_SCORES
         )
     return decisions
-
-
-def _imported_grades(
-    session: Session,
-    batch: Batch,
-    answers: Sequence[AnswerIn],
-    units: Sequence[int | None],
-    decisions: Sequence[Decisions],
-) -> list[NewGrade]:
-    """Each stands for its own answer, and for its unit too if no other grade disagrees."""
-    answer_ids = _answer_ids(session, batch)
-    by_unit: defaultdict[int | None, list[tuple[int, Decisions]]] = defaultdict(list)
-    for answer, unit_id, decided in zip(answers, units, decisions, strict=True):
-        if decided:
-            by_unit[unit_id].append((answer_ids[answer.external_id], decided))
-    already_graded = load_gradebook(session, batch).units
-    imported = []
-    for unit_id, group in by_unit.items():
-        agree = all(decided == group[0][1] for _, decided in group)
-        shares = agree and unit_id is not None and unit_id not in already_graded
-        for index, (answer_id, decided) in enumerate(group):
-            imported.append(NewGrade(unit_id, answer_id, decided, shared=shares and index == 0))
-    return imported

@@ -7,7 +7,7 @@ from marutsuke.errors import TooLargeError
 
 MEGABYTE = 1024 * 1024
 MAX_FILE_BYTES = 50 * MEGABYTE
-MAX_ROWS = 50_000
+MAX_ROWS = 200_000
 MAX_COLUMNS = 1_000
 MAX_CELLS = 5_000_000  # Empty ones count too: they take memory all the same.
 MAX_MARGIN_ROWS = 30  # Titles and the header above the table, notes below it.
