@@ -72,6 +72,8 @@ def snapshot_of(
 def pool_units(ledger: Ledger) -> Ints:
     """The batch's own units, and those that were graded in the question's other batches."""
     ids = {answer.unit_id for answer in ledger.answers} | ledger.gradebook.units.keys()
+    for each in ledger.accepted:  # A frozen unit stays in its audit after its answers have left.
+        ids.update(each.frozen.units.tolist())
     return np.array(sorted(unit_id for unit_id in ids if unit_id), int)
 
 

@@ -10,9 +10,10 @@ from sqlalchemy.orm import Session
 
 from marutsuke.calibration.freezes import Accepted, load_accepted
 from marutsuke.engine.rubric import UNJUDGED
-from marutsuke.exams.models import Answer, Batch
+from marutsuke.exams.models import Answer, Batch, Unit
 from marutsuke.questions.models import rubric_of
-from marutsuke.questions.rubrics import StoredRubric
+from marutsuke.questions.rubrics import WAIVER, StoredRubric
+from marutsuke.questions.text_rules import TextRule
 from marutsuke.review.gradebook import Gradebook, load_gradebook
 
 
@@ -34,6 +35,8 @@ class Ledger:
     """The frozen predictions that still hold, one entry for each part."""
     size: int
     """The N that errors are averaged over. Absent and withdrawn answers would only flatter it."""
+    broken: dict[int | None, tuple[TextRule, ...]]
+    """The text rules that each unit breaks, if any."""
 
     @cached_property
     def unit_sizes(self) -> Counter[int | None]:
@@ -43,7 +46,18 @@ class Ledger:
             for answer_id, own in self.gradebook.answers.items()
             if UNJUDGED not in self.rubric.indices(own.decisions)
         }
+        settled |= {a.id for a in self.answers if a.unit_id in self.broken and self._zeroed(a)}
         return Counter(a.unit_id for a in self.answers if not (a.withdrawn or a.id in settled))
+
+    def decisions(self, answer: AnswerRow) -> dict[str, str]:
+        own, unit = self.gradebook.answers.get(answer.id), self.gradebook.units.get(answer.unit_id)
+        return (unit.decisions if unit else {}) | (own.decisions if own else {})
+
+    def _zeroed(self, answer: AnswerRow) -> bool:
+        waiver = self.decisions(answer).get(WAIVER)
+        return self.rubric.tally(
+            self.rubric.indices({}), self.broken[answer.unit_id], waiver
+        ).zeroed
 
     @cached_property
     def outgrown(self) -> set[int]:
@@ -80,4 +94,10 @@ def load_ledger(session: Session, batch: Batch) -> Ledger:
     gradebook = load_gradebook(session, batch)
     size = sum(not (row.absent or row.withdrawn) for row in rows)
     accepted = load_accepted(session, batch, rubric, gradebook, size)
-    return Ledger(batch, rubric, rows, gradebook, accepted, size)
+    texts = select(Unit.id, Unit.text).filter_by(question_id=batch.question_id)
+    broken: dict[int | None, tuple[TextRule, ...]] = {
+        unit_id: rules
+        for unit_id, text in (session.execute(texts) if rubric.rules else ())
+        if (rules := rubric.broken_by(text))
+    }
+    return Ledger(batch, rubric, rows, gradebook, accepted, size, broken)

@@ -7,19 +7,25 @@ from typing import NamedTuple
 
 from marutsuke.exams.ledger import AnswerRow, Ledger
 from marutsuke.exams.schemas import Source, Status
+from marutsuke.questions.rubrics import WAIVER, Marks
+from marutsuke.questions.text_rules import TextRule
 from marutsuke.review.gradebook import GradeRow
 from marutsuke.review.models import BLIND
 
 
 class Score(NamedTuple):
-    scores: dict[str, float] | None
+    marks: Marks | None
     source: Source | None
     confidence: float | None
     status: Status
 
     @property
     def total(self) -> float | None:
-        return None if self.scores is None else round(sum(self.scores.values()), 9)
+        return self.marks.total if self.marks else None
+
+    @property
+    def scores(self) -> dict[str, float] | None:
+        return self.marks.scores if self.marks else None
 
 
 class Result(NamedTuple):
@@ -34,6 +40,8 @@ class Result(NamedTuple):
     comment: str
     revision: int
     updated_at: datetime
+    subtotals: dict[str, float]
+    broken_rules: tuple[TextRule, ...]
 
 
 _OPEN = Score(None, None, None, "in_review")
@@ -59,21 +67,25 @@ class Scoresheet:
             return _WITHDRAWN
         gradebook = self._ledger.gradebook
         own, unit = gradebook.answers.get(answer.id), gradebook.units.get(answer.unit_id)
-        decisions = (unit.decisions if unit else {}) | (own.decisions if own else {})
-        graded = self._ledger.rubric.scores(decisions) if decisions else {}
-        if len(graded) == len(self._items):
+        rubric, decisions = self._ledger.rubric, self._ledger.decisions(answer)
+        broken = self._ledger.broken.get(answer.unit_id, ()) if answer.unit_id else None
+        marks = rubric.tally(rubric.indices(decisions), broken, decisions.get(WAIVER))
+        if marks.zeroed:
+            return Score(marks, "rule", 1.0, "final")
+        if marks.complete:
             seen = own or (unit and answer.id in unit.seen)
-            return Score(graded, "human" if seen else "duplicate", 1.0, "final")
+            return Score(marks, "human" if seen else "duplicate", 1.0, "final")
         if answer.absent:
             return _ABSENT
         if answer.unit_id is None:
-            return Score(dict.fromkeys(self._items, 0.0) | graded, "rule", 1.0, "final")
+            scores = dict.fromkeys(self._items, 0.0) | marks.scores
+            return Score(marks._replace(scores=scores, complete=True), "rule", 1.0, "final")
         predicted, confidence = self._predicted.get(answer.unit_id, ({}, 0.0))
-        scores = predicted | graded
-        if len(scores) < len(self._items):
+        marks = rubric.tally(rubric.indices(predicted | decisions), broken, decisions.get(WAIVER))
+        if not marks.complete:
             return _OPEN
         status: Status = "final" if self._ledger.batch.released else "provisional"
-        return Score({key: scores[key] for key in self._items}, "model", confidence, status)
+        return Score(marks, "model", confidence, status)
 
     def result(self, answer: AnswerRow) -> Result:
         score = self.score(answer)
@@ -87,11 +99,14 @@ class Scoresheet:
             answer.id,
             answer.external_id,
             score.total,
-            *score,
+            score.scores,
+            *score[1:],
             conflict=answer.unit_id in self._conflicts,
             comment=_comment(latest, answer),
             revision=latest.id if latest else 0,
             updated_at=updated_at,
+            subtotals=score.marks.subtotals if score.marks else {},
+            broken_rules=score.marks.broken_rules if score.marks else (),
         )
 
 
@@ -106,14 +121,14 @@ def _comment(grade: GradeRow | None, answer: AnswerRow) -> str:
     return ""
 
 
-def _standing_predictions(ledger: Ledger) -> dict[int, tuple[dict[str, float], float]]:
+def _standing_predictions(ledger: Ledger) -> dict[int, tuple[dict[str, str], float]]:
     """By unit: the model's points, and its confidence in the least sure part of them."""
-    predicted: dict[int, tuple[dict[str, float], float]] = {}
+    predicted: dict[int, tuple[dict[str, str], float]] = {}
     for accepted in ledger.accepted if ledger.scores_stand else ():
-        columns = list(zip(accepted.part.columns, accepted.part.items, strict=True))
+        columns = [(column, ledger.rubric.items[column]) for column in accepted.part.columns]
         for unit_id, levels, confidence in accepted.predictions():
             scores, least = predicted.get(unit_id, ({}, 1.0))
-            scores |= {item.key: item.points[levels[column]] for column, item in columns}
+            scores |= {item.key: item.levels[levels[column]].id for column, item in columns}
             predicted[unit_id] = scores, min(least, confidence)
     return {unit_id: each for unit_id, each in predicted.items() if unit_id not in ledger.outgrown}
 

@@ -2,27 +2,32 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from marutsuke.errors import InputError
 from marutsuke.fields import located
-from marutsuke.questions.rubrics import Level, RubricItem, StoredRubric
-from marutsuke.questions.schemas import MOST_LEVELS, ItemIn, LevelIn
+from marutsuke.questions.rubrics import MOST_LEVELS, Level, RubricItem, StoredRubric, count_id
+from marutsuke.questions.schemas import ItemIn, LevelIn, QuestionChange, QuestionIn, RuleIn
+from marutsuke.questions.text_rules import TextRule, last_words
 
 
-def build_rubric(items: Sequence[ItemIn], previous: StoredRubric, version: int) -> StoredRubric:
-    key, count = Counter(item.key for item in items).most_common(1)[0]
-    if count > 1:
-        raise InputError("Two rubric items have the key “{key}”.", key=key)
-    old_levels = {item.key: item.levels for item in previous.items}
-    built = []
-    for item in items:
-        try:
-            levels = _identify(_levels(item), old_levels.get(item.key, ()), version)
-        except InputError as error:
-            raise located(item.title or item.key, error) from None
-        built.append(RubricItem(item.key, levels, item.title, item.description))
-    return StoredRubric(tuple(built))
+def build_rubric(
+    body: QuestionIn | QuestionChange, previous: StoredRubric, version: int
+) -> StoredRubric:
+    """What the body leaves out stays as it was."""
+    sent = body.model_fields_set
+    rubric = StoredRubric(
+        items=_items(body.items, previous, version) if body.items else previous.items,
+        rules=tuple(map(_rule, body.rules)) if "rules" in sent else previous.rules,
+        floor=float(body.floor) if "floor" in sent else previous.floor,
+        cap=body.cap if "cap" in sent else previous.cap,
+    )
+    if rubric.floor >= rubric.max_points:
+        raise InputError(
+            "The lowest total must be less than the highest, which is {maximum}.",
+            maximum=f"{rubric.max_points:g}",
+        )
+    return rubric
 
 
 def wording_differs(old: StoredRubric, new: StoredRubric) -> bool:
@@ -34,6 +39,7 @@ def wording_differs(old: StoredRubric, new: StoredRubric) -> bool:
 def levels_were_guessed(items: Sequence[ItemIn], old: StoredRubric) -> bool:
     """Whether an item has more or fewer levels than before, with no ids to say which is which."""
     counts = {item.key: len(item.levels) for item in old.items}
+    items = [item for item in items if not item.deduction]
     return any(
         counts.get(item.key, len(levels)) != len(levels) and not any(level.id for level in levels)
         for item, levels in zip(items, map(_levels, items), strict=True)
@@ -45,15 +51,92 @@ def _wording(rubric: StoredRubric) -> dict[tuple[str, str], str]:
     return items | {(i.key, level.id): level.label for i in rubric.items for level in i.levels}
 
 
+def _items(items: Sequence[ItemIn], previous: StoredRubric, version: int) -> tuple[RubricItem, ...]:
+    key, count = Counter(item.key for item in items).most_common(1)[0]
+    if count > 1:
+        raise InputError("Two rubric items have the key “{key}”.", key=key)
+    if all(item.deduction for item in items):
+        raise InputError("A rubric needs an item that earns points.")
+    old = {(item.key, bool(item.deduction)): item.levels for item in previous.items}
+    built: dict[str, RubricItem] = {}
+    try:
+        most = 0.0
+        for item in items:
+            most += 0 if item.deduction else _levels(item)[-1].points
+        for item in items:
+            before = old.get((item.key, bool(item.deduction)), ())
+            if item.deduction:
+                levels = _counts(item, item.deduction, most, before, version)
+            else:
+                levels = _identify(_levels(item), before, version)
+            built[item.key] = RubricItem(
+                **item.model_dump(exclude={"max_points", "levels", "requires", "requires_any"}),
+                levels=levels,
+                requires=_requirements(item, levels, built),
+                requires_any=item.requires_any and len(set(item.requires)) > 1,
+            )
+    except InputError as error:
+        raise located(item.title or item.key, error) from None
+    return tuple(built.values())
+
+
+def _requirements(
+    item: ItemIn, levels: Sequence[Level], earlier: Mapping[str, RubricItem]
+) -> tuple[str, ...]:
+    for key in item.requires:
+        if key not in earlier or earlier[key].deduction:
+            raise InputError(
+                "It can depend only on an item above it that earns points, and “{key}” is not one.",
+                key=key,
+            )
+        if levels[0].points or earlier[key].levels[0].points:
+            raise InputError(
+                "To depend on “{name}”, both items need a level worth 0.", name=earlier[key].name
+            )
+    return tuple(key for key in earlier if key in item.requires)
+
+
+def _counts(
+    item: ItemIn, each: float, earnable: float, old: Sequence[Level], version: int
+) -> tuple[Level, ...]:
+    """A deduction's levels: no occurrence, one, and so on until more would make no difference."""
+    if item.max_deduction is not None and item.max_deduction < each:
+        raise InputError("The most that it takes off cannot be less than one deduction.")
+    most = max(each, item.max_deduction or earnable) if item.per_occurrence else each
+    last = math.ceil(round(most / each, 9))
+    if last >= MOST_LEVELS:
+        raise InputError(
+            "A deduction can be counted {count} times at most: lower its limit.",
+            count=MOST_LEVELS - 1,
+        )
+    none_id = old[0].id if old else f"{version}.0d"
+    return tuple(
+        Level(count_id(none_id, count, count == last), 0.0 - round(min(count * each, most), 9))
+        for count in range(last + 1)
+    )
+
+
+def _rule(rule: RuleIn) -> TextRule:
+    if rule.kind.endswith("_length") != (rule.length is not None):
+        raise InputError("A rule on length needs a length, and no other rule takes one.")
+    if (rule.kind == "ending") != bool(rule.endings) or not all(map(last_words, rule.endings)):
+        raise InputError("A rule on the ending needs words to end in, and no other rule takes any.")
+    return TextRule(**rule.model_dump(exclude={"endings"}), endings=tuple(rule.endings))
+
+
 def _levels(item: ItemIn) -> list[LevelIn]:
+    if item.per_occurrence or item.max_deduction:
+        raise InputError("Say how many points the deduction takes off.")
     if item.levels is None:
-        if item.max_points is None:
+        if not item.max_points:
             raise InputError("Give the item's max_points, or its levels.")
         return [LevelIn(points=points) for points in _steps(item.max_points)]
     levels = [
         level if isinstance(level, LevelIn) else LevelIn(points=level) for level in item.levels
     ]
     levels.sort(key=lambda level: level.points)
+    if levels[0].points < 0:
+        raise InputError("A level cannot be worth less than 0. Add a deduction instead.")
     if len({level.points for level in levels}) < len(levels):
         raise InputError("Two levels are worth the same points.")
     if item.max_points is not None and not math.isclose(item.max_points, levels[-1].points):

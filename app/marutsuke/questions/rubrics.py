@@ -2,15 +2,21 @@
 
 import hashlib
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal, NamedTuple
 
 from marutsuke.engine.rubric import UNJUDGED, Item, Rubric
 from marutsuke.errors import InputError
+from marutsuke.questions.text_rules import TextRule
+
+MOST_LEVELS = 101
 
 Decisions = dict[str, str]
-"""Level ids by item key."""
+"""Level ids by item key; and under WAIVER, which text rules a teacher has set aside."""
+WAIVER = ""  # No item can have this key.
+Waiver = Literal["none", "zero", "all"]
 
 
 @dataclass(frozen=True)
@@ -24,59 +30,147 @@ class Level:
 class RubricItem:
     key: str
     levels: tuple[Level, ...]
-    """From fewest points to most."""
+    """From fewest points to most. A deduction's are its occurrences, from none: 0, -1, -2."""
     title: str = ""
     description: str = ""
+    aspect: str = ""
+    requires: tuple[str, ...] = ()
+    requires_any: bool = False
+    deduction: float | None = None
+    per_occurrence: bool = False
+    max_deduction: float | None = None
 
     @property
     def max_points(self) -> float:
-        return self.levels[-1].points
+        return max(level.points for level in self.levels)
 
     @property
     def name(self) -> str:
         return self.title or self.key
 
+    @property
+    def engine(self) -> Item:
+        points = tuple(abs(level.points) for level in self.levels)
+        return Item(self.key, points, bool(self.deduction), self.requires, self.requires_any)
+
+    @property
+    def positions(self) -> dict[str, int]:
+        """The level that each id stands for. A deduction's last takes in every higher count."""
+        positions = {level.id: index for index, level in enumerate(self.levels)}
+        if self.deduction:
+            last = len(self.levels) - 1
+            for count in range(last, MOST_LEVELS):
+                for or_more in (False, True):
+                    positions[count_id(self.levels[0].id, count, or_more)] = last
+        return positions
+
+
+def count_id(none_id: str, count: int, or_more: bool) -> str:
+    """Raising a deduction's limit leaves "3 or more" undecided, and "2" as it was."""
+    return f"{none_id}x{count}{'+' * or_more}" if count else none_id
+
+
+class Marks(NamedTuple):
+    """What an answer is worth. Shared between equal answers, so never change one."""
+
+    total: float
+    scores: dict[str, float]
+    """Each judged item's points: 0 if its condition failed, negative if it deducts."""
+    subtotals: dict[str, float]
+    """By aspect, before the cap, the text rules and the floor."""
+    broken_rules: tuple[TextRule, ...]
+    """Without those that a teacher has set aside."""
+    zeroed: bool
+    """Whether a rule gives it 0, whatever its items are worth."""
+    complete: bool
+    """Whether no judgement is missing. Until then the total is of the items judged so far."""
+
 
 @dataclass(frozen=True)
 class StoredRubric:
     items: tuple[RubricItem, ...]
+    rules: tuple[TextRule, ...] = ()
+    floor: float = 0.0
+    cap: float | None = None
 
     @cached_property
     def engine(self) -> Rubric:
-        return Rubric(
-            tuple(
-                Item(item.key, tuple(level.points for level in item.levels)) for item in self.items
-            )
-        )
+        """Without the text rules, which can only bring two totals closer together."""
+        items = tuple(item.engine for item in self.items)
+        binds = self.cap is not None and self.cap < Rubric(items).total.maximum
+        return Rubric(items, self.floor, self.cap if binds else None)
 
-    @property
+    @cached_property
     def max_points(self) -> float:
         return self.engine.total.maximum
 
     @cached_property
+    def aspects(self) -> dict[str, float]:
+        """The most that each aspect can earn, in the order of the items."""
+        return self._by_aspect({item.key: item.max_points for item in self.items})
+
+    @cached_property
     def signature(self) -> str:
-        """Changes when what earns points does, and not with the wording or the items' order."""
-        worth = sorted(
-            (item.key, level.id, float(level.points))
-            for item in self.items
-            for level in item.levels
-        )
+        """Changes when what a judgement earns does, and not with wording, order or text rules."""
+        worth: list[object] = [
+            *sorted(
+                (item.key, level.id, float(level.points))
+                for item in self.items
+                for level in item.levels
+            ),
+            *sorted((i.key, sorted(i.requires), i.requires_any) for i in self.items if i.requires),
+        ]
+        if self.floor or self.engine.cap:
+            worth.append((float(self.floor), float(self.max_points)))
         return hashlib.sha256(repr(worth).encode()).hexdigest()[:16]
 
+    def mark(self, decisions: Decisions, text: str | None) -> Marks:
+        """The one way from decisions and an answer's text to its points."""
+        return self.tally(self.indices(decisions), self.broken_by(text), decisions.get(WAIVER))
+
+    def broken_by(self, text: str | None) -> tuple[TextRule, ...] | None:
+        """None for a blank, to which neither rules nor the floor apply."""
+        if not text or text.isspace():
+            return None
+        return tuple(rule for rule in self.rules if rule.is_broken_by(text))
+
+    def tally(
+        self, indices: Sequence[int], broken: Sequence[TextRule] | None, waiver: str | None = None
+    ) -> Marks:
+        """`mark`, for a caller that has the `indices` and `broken_by` already."""
+        rules = tuple(rule for rule in broken or () if waiver not in ("all", rule.penalty))
+        zeroed = any(rule.penalty == "zero" for rule in rules)
+        scores = dict.fromkeys(self._index, 0.0) if zeroed else self._points(indices)
+        lost = sum(rule.penalty for rule in rules if rule.penalty != "zero")
+        floor = 0.0 if zeroed or broken is None else self.floor
+        total = round(max(floor, min(sum(scores.values()), self.max_points) - lost), 9)
+        complete = len(scores) == len(self.items)
+        return Marks(total, scores, self._by_aspect(scores), rules, zeroed, complete)
+
     def decide(self, scores: Mapping[str, float]) -> Decisions:
-        """The levels that these points stand for."""
-        return {key: self._level_worth(key, points).id for key, points in scores.items()}
+        """The levels that these points stand for. A deduction may be written without its minus.
+
+        A 0 on an item whose condition failed is not kept: nobody need have looked at it.
+        """
+        decisions = {key: self._level_worth(key, points).id for key, points in scores.items()}
+        for item in self.items:
+            if item.requires and scores.get(item.key) == 0:
+                others = {key: level for key, level in decisions.items() if key != item.key}
+                decisions = others if item.key in self.scores(others) else decisions
+        return decisions
 
     def scores(self, decisions: Decisions) -> dict[str, float]:
-        """The points of each decision whose item and level are still in the rubric."""
-        return {
-            item.key: item.levels[index].points
-            for item, index in zip(self.items, self.indices(decisions), strict=True)
-            if index != UNJUDGED
-        }
+        """The points of each item that these decisions settle. Their sum is not the total."""
+        return self._points(self.indices(decisions))
 
     def indices(self, decisions: Decisions) -> list[int]:
-        return [index.get(decisions.get(key, ""), UNJUDGED) for key, index in self._index.items()]
+        """Each item's level: the first if its condition has failed; UNJUDGED for a gap."""
+        found = [index.get(decisions.get(key, ""), UNJUDGED) for key, index in self._index.items()]
+        for column, required, one_is_enough in self._conditions:
+            failed = (found[each] == 0 for each in required)
+            if all(failed) if one_is_enough else any(failed):
+                found[column] = 0
+        return found
 
     def decisions(self, indices: Iterable[int]) -> Decisions:
         return {
@@ -87,10 +181,30 @@ class StoredRubric:
 
     @cached_property
     def _index(self) -> dict[str, dict[str, int]]:
-        return {
-            item.key: {level.id: index for index, level in enumerate(item.levels)}
+        return {item.key: item.positions for item in self.items}
+
+    @cached_property
+    def _conditions(self) -> list[tuple[int, list[int], bool]]:
+        columns = {item.key: column for column, item in enumerate(self.items)}
+        return [
+            (columns[item.key], [columns[key] for key in item.requires], item.requires_any)
             for item in self.items
+            if item.requires
+        ]
+
+    def _points(self, indices: Sequence[int]) -> dict[str, float]:
+        return {
+            item.key: item.levels[index].points
+            for item, index in zip(self.items, indices, strict=True)
+            if index != UNJUDGED
         }
+
+    def _by_aspect(self, scores: Mapping[str, float]) -> dict[str, float]:
+        sums: dict[str, float] = {}
+        for item in self.items:
+            if item.aspect:
+                sums[item.aspect] = round(sums.get(item.aspect, 0) + scores.get(item.key, 0.0), 9)
+        return sums
 
     def _level_worth(self, key: str, points: float) -> Level:
         item = next((item for item in self.items if item.key == key), None)
@@ -101,7 +215,7 @@ class StoredRubric:
                 keys=", ".join(self._index),
             )
         for level in item.levels:
-            if math.isclose(level.points, points, abs_tol=1e-9):
+            if math.isclose(level.points, -abs(points) if item.deduction else points, abs_tol=1e-9):
                 return level
         raise InputError(
             "Item “{key}” cannot score {points}. Its levels are: {allowed}.",

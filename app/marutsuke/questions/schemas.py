@@ -7,12 +7,15 @@ from marutsuke.engine.rubric import Scope
 from marutsuke.engine.scoring import ConfidenceName, ScorerChoice, ScorerName
 from marutsuke.engine.snapshot import LEAST_DEV_ANSWERS, Method, Policy
 from marutsuke.fields import Body, Id, Line, Name, Prose, Reply
-from marutsuke.questions.rubrics import Level
+from marutsuke.questions.rubrics import MOST_LEVELS, Level
+from marutsuke.questions.text_rules import Counting, RuleKind, TextRule
 
 MOST_ITEMS = 30
-MOST_LEVELS = 101
+MOST_RULES = 10
 
 Points = Annotated[float, Field(ge=0, le=10_000)]
+SignedPoints = Annotated[float, Field(ge=-10_000, le=10_000)]
+Amount = Annotated[float, Field(ge=0.01, le=10_000)]
 Target = Annotated[float, Field(ge=0, le=1, description="RMSE, as a share of the maximum points.")]
 Language = Annotated[
     str,
@@ -26,7 +29,7 @@ OldGrades = Literal["keep", "retire", "regrade"]
 
 class LevelIn(Body):
     id: Line | None = Field(None, description="The existing level that this one continues.")
-    points: Points
+    points: SignedPoints
     label: Line = ""
 
 
@@ -34,10 +37,38 @@ class ItemIn(Body):
     key: Name
     title: Line = ""
     description: Prose = ""
-    max_points: Annotated[Points, Field(gt=0)] | None = None
+    max_points: Points | None = None
     levels: list[Points | LevelIn] | None = Field(
         None, min_length=2, max_length=MOST_LEVELS, description="By default, each whole point."
     )
+    aspect: Line = Field("", description="Items of one aspect (観点) share a subtotal.")
+    requires: list[Name] = Field(
+        default_factory=list,
+        max_length=MOST_ITEMS,
+        description="The keys of earlier items. This one counts only if they earn points.",
+    )
+    requires_any: bool = Field(False, description="One of the required items is enough.")
+    deduction: Amount | None = Field(
+        None, description="The points that it takes off. Its levels then follow from this."
+    )
+    per_occurrence: bool = Field(False, description="Take them off each time, not once.")
+    max_deduction: Amount | None = Field(None, description="The most that it takes off in all.")
+
+
+class RuleIn(Body):
+    kind: RuleKind
+    penalty: Amount | Literal["zero"] = Field(description="Points to take off, or all of them.")
+    length: int | None = Field(None, ge=1, le=20_000)
+    count: Counting = Field("characters", description="`letters` skips punctuation and spaces.")
+    endings: list[Name] = Field(default_factory=list, max_length=20, description="Any will do.")
+
+
+class TotalIn(Body):
+    """What happens to the items' sum, in this order. A field that is left out keeps its value."""
+
+    cap: Amount | None = Field(None, description="The most that the items can add up to.")
+    rules: list[RuleIn] = Field(default_factory=list, max_length=MOST_RULES)
+    floor: Points = Field(0, description="The least total, unless blank or a rule gives 0.")
 
 
 Items = Annotated[list[ItemIn], Field(min_length=1, max_length=MOST_ITEMS)]
@@ -87,7 +118,7 @@ class PolicyOut(Reply):
     item_targets: dict[str, float]
 
 
-class QuestionIn(PolicyIn):
+class QuestionIn(PolicyIn, TotalIn):
     course_id: Id
     title: Name
     prompt: Prose = ""
@@ -97,7 +128,7 @@ class QuestionIn(PolicyIn):
     scorer: ScorerIn | ScorerName = "kernel"
 
 
-class QuestionChange(PolicyIn):
+class QuestionChange(PolicyIn, TotalIn):
     title: Name | None = None
     prompt: Prose | None = None
     language: Language | None = None
@@ -121,6 +152,12 @@ class ItemOut(Reply):
     description: str
     max_points: float
     levels: list[Level]
+    aspect: str
+    requires: list[str]
+    requires_any: bool
+    deduction: float | None
+    per_occurrence: bool
+    max_deduction: float | None
 
 
 class QuestionOut(PolicyOut):
@@ -132,5 +169,9 @@ class QuestionOut(PolicyOut):
     reference_answers: list[str]
     rubric_version: int
     items: list[ItemOut]
+    cap: float | None
+    rules: list[TextRule]
+    floor: float
+    aspects: dict[str, float] = Field(description="The most that each aspect can earn.")
     max_points: float
     scorer: ScorerChoice

@@ -30,6 +30,8 @@ from marutsuke.questions.schemas import (
 from marutsuke.review import tasks
 from marutsuke.review.gradebook import has_grades
 
+_OF_RUBRIC = ("max_points", "cap", "rules", "floor", "aspects")
+
 
 class WordingChangedError(ConflictError):
     """The teacher has to say whether the grades given under the old wording still hold."""
@@ -48,7 +50,7 @@ def questions_in(session: Session, course_id: int) -> Sequence[Question]:
 
 def create_question(session: Session, user: User, body: QuestionIn) -> Question:
     open_course(session, user, body.course_id, "teacher")
-    rubric = build_rubric(body.items, StoredRubric(()), version=1)
+    rubric = build_rubric(body, StoredRubric(()), version=1)
     question = Question(
         **body.model_dump(include={"course_id", "title", "prompt", "language"}),
         reference_answers=body.reference_answers,
@@ -112,7 +114,7 @@ def describe(session: Session, question: Question) -> QuestionOut:
         stored
         | policy_fields(question.policy)
         | {"items": [ItemOut.model_validate(item) for item in rubric.items]}
-        | {"max_points": rubric.max_points}
+        | {name: getattr(rubric, name) for name in _OF_RUBRIC}
     )
 
 
@@ -121,7 +123,7 @@ def _revise(
 ) -> StoredRubric:
     """Apply a new prompt or rubric. Saves made from the old one are stopped."""
     old = rubric_of(session, question)
-    new = build_rubric(change.items, old, question.rubric_version + 1) if change.items else old
+    new = build_rubric(change, old, question.rubric_version + 1)
     prompt = question.prompt if change.prompt is None else change.prompt
     if (new, prompt) == (old, question.prompt):
         return old
