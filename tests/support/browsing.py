@@ -2,6 +2,7 @@
 
 from contextlib import contextmanager
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import sync_playwright
 
 from tests.support.clients import read_csv
@@ -39,6 +40,21 @@ def signed_in(browser, server, link):
     page.keyboard.press("Enter")
     page.wait_for_url("/")
     return page
+
+
+def check_accessibility(page):
+    """Fail on any serious axe-core finding in the page as it is now, in light and in dark."""
+    findings = []
+    for scheme, rules in (("dark", {"runOnly": ["color-contrast"]}), ("light", {})):
+        page.emulate_media(color_scheme=scheme)
+        report = Axe().run(page, options={"resultTypes": ["violations"], **rules}).response
+        findings += [
+            f"{page.url} ({scheme}): {violation['help']}: {node['html']}"
+            for violation in report["violations"]
+            if violation["impact"] in ("serious", "critical")
+            for node in violation["nodes"]
+        ]
+    assert not findings, "\n".join(findings)
 
 
 def upload(page, name, content):
