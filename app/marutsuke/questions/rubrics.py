@@ -159,6 +159,16 @@ class StoredRubric:
                 decisions = others if item.key in self.scores(others) else decisions
         return decisions
 
+    def waive(self, decisions: Decisions, text: str | None, rules: bool | None) -> Decisions:
+        """A teacher's own decisions, with all text rules set aside, or none.
+
+        By default only a rule that gives this text 0 is: the decisions would be pointless under it.
+        """
+        waiver: Waiver = "all" if rules else "none"
+        if rules is None and self.mark({}, text).zeroed:
+            waiver = "zero"
+        return decisions | {WAIVER: waiver} if self.rules else decisions
+
     def scores(self, decisions: Decisions) -> dict[str, float]:
         """The points of each item that these decisions settle. Their sum is not the total."""
         return self._points(self.indices(decisions))
