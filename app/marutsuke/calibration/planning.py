@@ -19,8 +19,9 @@ from marutsuke.engine.forecast import forecast
 from marutsuke.engine.planner import plan
 from marutsuke.engine.rubric import UNJUDGED
 from marutsuke.engine.snapshot import Plan, Request, Workload
+from marutsuke.exams import tallies
 from marutsuke.exams.ledger import Ledger
-from marutsuke.exams.models import Batch, Outlook
+from marutsuke.exams.models import Batch, Outlook, Tally
 from marutsuke.jobs import service as jobs
 from marutsuke.jobs.models import ACTIVE
 from marutsuke.review import tasks
@@ -35,15 +36,17 @@ class Draft:
     plan: Plan
     workload: Workload
     premises: object
+    tally: Tally
 
 
 def draft(session: Session, store: ModelStore, batch: Batch) -> Draft:
-    premises = _premises(session, batch)
+    premises, stamp = _premises(session, batch), tallies.stamp_of(session, batch)
     view = view_of(session, store, batch)
     # Fresh entropy for every set of draws: there is no seed for anyone to learn or choose.
     planned = plan(view.snapshot, np.random.default_rng())
     target = 0.0 if planned.by_hand else batch.policy.target or 0.0
-    return Draft(view, planned, forecast(view.snapshot, [target])[0], premises)
+    workload = forecast(view.snapshot, [target])[0]
+    return Draft(view, planned, workload, premises, tallies.tally_of(view.ledger, stamp))
 
 
 def carry_out(session: Session, drafted: Draft) -> None:
@@ -54,6 +57,7 @@ def carry_out(session: Session, drafted: Draft) -> None:
         jobs.request_plan(session, batch.question_id, batch.id)
         return
     _freeze(session, view, planned)
+    tallies.store(session, batch, drafted.tally)
     _track_blindness(view.ledger, planned)
     tasks.offer(session, batch, _offers(session, view, planned))
     no_model = planned.by_hand and view.scorer is None and batch.policy.target is not None

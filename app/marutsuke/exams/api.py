@@ -7,7 +7,6 @@ from marutsuke.calibration import policies
 from marutsuke.db import find
 from marutsuke.exams import intake, progress, release
 from marutsuke.exams.batches import batches_of, open_batch
-from marutsuke.exams.ledger import load_ledger
 from marutsuke.exams.models import Answer, Batch
 from marutsuke.exams.schemas import AnswerChange, BatchOut
 from marutsuke.questions.schemas import PolicyIn
@@ -51,7 +50,7 @@ def list_batches(
 
 @router.get("/batches/{batch_id}")
 def get_batch(batch: SeenBatch, session: Db, gettext: Gettext) -> BatchOut:
-    return progress.describe(session, load_ledger(session, batch), gettext)
+    return progress.status(session, batch, gettext)
 
 
 @router.patch("/batches/{batch_id}")

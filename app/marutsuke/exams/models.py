@@ -20,6 +20,46 @@ class Outlook:
     by_hand: ByHand | Literal["no-model"] | None = None
 
 
+@dataclass(frozen=True)
+class Stamp:
+    """Changes whenever any of a batch's results could have."""
+
+    revised_at: datetime
+    generation: int
+    last_grade_id: int
+
+
+@dataclass(frozen=True)
+class Checked:
+    """What is known about the frozen scores, all parts taken together."""
+
+    rmse_bound: float
+    confidence_level: float
+    estimated_rmse: float
+    draws: int
+    unchecked: int
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A batch's ledger in a few figures."""
+
+    stamp: Stamp
+    rows: int
+    """How many answers and grades were read."""
+    counts: dict[str, int]
+    """Answers by the source of their score."""
+    graded_units: int
+    max_points: float
+    scores_stand: bool
+    checked: Checked | None
+    behind: bool = False
+
+    @property
+    def open(self) -> int:
+        return self.counts.get("open", 0)
+
+
 class Exam(Base):
     """Batches that are released together. A single upload is an exam of one question."""
 
@@ -51,6 +91,8 @@ class Batch(Base):
     released_through: Mapped[int | None]
     """A released batch takes no grade after this id from another batch."""
     outlook: Mapped[Outlook] = mapped_column(Document(Outlook), default=Outlook())
+    tally: Mapped[Tally | None] = mapped_column(Document(Tally))
+    """Read it through `tallies.latest`, which knows whether it still holds."""
     revised_at: Mapped[datetime] = mapped_column(default=now)
     """When something other than a grade last changed its results."""
 

@@ -70,10 +70,12 @@ class Proof(Bound):
 
 class BatchOut(PolicyOut):
     id: int
+    exam_id: int
     question_id: int
     title: str
     state: State
     counts: Counts
+    behind: bool = Field(description="The figures of a large batch have yet to catch up.")
     max_points: float
     assurance: Assurance | None
     certificate: Bound | None

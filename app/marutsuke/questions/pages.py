@@ -4,8 +4,7 @@ from marutsuke.accounts import courses
 from marutsuke.accounts.api import LedCourse
 from marutsuke.accounts.auth import Caller
 from marutsuke.exams import progress
-from marutsuke.exams.batches import batches_of
-from marutsuke.exams.ledger import load_ledger
+from marutsuke.exams.batches import batches_of, unreleased_batches
 from marutsuke.questions import service
 from marutsuke.questions.api import LedQuestion
 from marutsuke.web.dependencies import Db
@@ -22,7 +21,10 @@ def home(request: Request, session: Db, user: Caller) -> Response:
             course,
             courses.role_in(session, user, course.id),
             [
-                (question, progress.of_unreleased(session, question))
+                (
+                    question,
+                    [progress.status(session, b) for b in unreleased_batches(session, question.id)],
+                )
                 for question in service.questions_in(session, course.id)
             ],
         )
@@ -38,12 +40,11 @@ def new_question(request: Request, course: LedCourse) -> Response:
 
 @router.get("/questions/{question_id}")
 def question_batches(request: Request, question: LedQuestion, session: Db) -> Response:
-    ledgers = (load_ledger(session, batch) for batch in batches_of(session, question.id))
     return render(
         request,
         "questions/question.html",
         question=service.describe(session, question),
-        batches=[progress.describe(session, ledger) for ledger in ledgers],
+        batches=[progress.status(session, batch) for batch in batches_of(session, question.id)],
     )
 
 
