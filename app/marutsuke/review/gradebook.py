@@ -9,9 +9,16 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, exists, func, select
 from sqlalchemy.orm import Session
 
-from marutsuke.exams.models import Batch
+from marutsuke.exams.models import Answer, Batch
 from marutsuke.questions.rubrics import Decisions
 from marutsuke.review.models import Grade, GradeSelection
+
+# An answer's own grade was given to one text, and says nothing about the one that replaced it.
+_TEXT_REPLACED = (
+    exists()
+    .where(Answer.id == Grade.answer_id, Answer.unit_id.is_distinct_from(Grade.unit_id))
+    .correlate(Grade)
+)
 
 
 class GradeRow(NamedTuple):
@@ -77,7 +84,7 @@ def counts_for(batch: Batch) -> ColumnElement[bool]:
     if batch.released_through is not None:
         lent &= Grade.id <= batch.released_through
     in_era = (Grade.question_id == batch.question_id) & (Grade.era == batch.era)
-    return in_era & (lent | (Grade.batch_id == batch.id))
+    return in_era & (lent | (Grade.batch_id == batch.id)) & (Grade.shared | ~_TEXT_REPLACED)
 
 
 def has_grades(session: Session, batch: Batch) -> bool:
