@@ -1,0 +1,75 @@
+"""How a grader worked on one answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from marutsuke.engine.slips.symbols import Kind, Period, Place, symbol
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    seconds: float
+    changes: int = 0
+    """How often a level that had been chosen was replaced by another."""
+    symbols: Sequence[Sequence[str]] = ()
+    """One sequence for each decision; empty where looks were not recorded."""
+
+
+class Choice(NamedTuple):
+    at: float
+    item: str
+    level: str
+
+
+class Spot(NamedTuple):
+    """A part of the grading screen: a level, an item outside its levels, or else the answer."""
+
+    item: str | None = None
+    level: str | None = None
+
+
+def changes_of_mind(choices: Sequence[Choice]) -> int:
+    held: dict[str, str] = {}
+    changes = 0
+    for _, item, level in choices:
+        changes += held.get(item, level) != level
+        held[item] = level
+    return changes
+
+
+def symbols_by_item(
+    items: Sequence[str], choices: Sequence[Choice], looks: Sequence[tuple[float, Spot]]
+) -> dict[str, list[str]]:
+    """Each decided item's symbols. Choices and looks are in order of time, from 0 when shown.
+
+    The screen is read as a text whose first sentence is the answer, and whose others are the
+    items, each a heading followed by its levels.
+    """
+    sentences: dict[str | None, int] = {key: row for row, key in enumerate([None, *items])}
+    final = {choice.item: choice for choice in choices if choice.item in sentences}
+    return {
+        item: [
+            phase
+            + symbol(_kind(spot, choice), Place(sentences[spot.item], 1), Place(sentences[item], 0))
+            for phase, spot in _period(choice, choices).looks(looks)
+            if spot.item in sentences
+        ]
+        for item, choice in final.items()
+    }
+
+
+def _period(final: Choice, choices: Sequence[Choice]) -> Period:
+    """From the choice before the item's first, or from the start, until the item's last."""
+    first = next(index for index, choice in enumerate(choices) if choice.item == final.item)
+    return Period(choices[first - 1].at if first else 0, final.at)
+
+
+def _kind(spot: Spot, choice: Choice) -> Kind:
+    if spot.item is None:
+        return "T"
+    if spot.item != choice.item:
+        return "Q"
+    if spot.level is None:
+        return "P"
+    return "A" if spot.level == choice.level else "B"
