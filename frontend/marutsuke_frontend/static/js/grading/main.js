@@ -39,6 +39,7 @@ const commands = {
       edit(() => card.moveTo(card.firstGap));
       return;
     }
+    view.announce("saved", card);
     outbox.save(card);
     marked.push(card);
     advance();
@@ -58,7 +59,14 @@ const commands = {
 
 function edit(change) {
   if (!desk.length) return;
-  change(desk[0]);
+  const [card] = desk;
+  const before = card.items.map((item) => card.levelOf(item));
+  change(card);
+  card.items.forEach((item, index) => {
+    const level = card.levelOf(item);
+    if (level && level !== before[index])
+      view.announce("chosen", card, { item: item.key, level: level.id, points: level.points });
+  });
   view.showChoices(desk[0]);
 }
 

@@ -2,6 +2,11 @@
 
 import { byId, fill, fromTemplate, setText, sum } from "../dom.js";
 
+export function announce(name, card, detail = {}) {
+  const tasks = [card.task.id];
+  document.dispatchEvent(new CustomEvent(`grading:${name}`, { detail: { tasks, ...detail } }));
+}
+
 export function showView(name) {
   byId("grading").dataset.view = name;
 }
@@ -29,6 +34,7 @@ export function showCard(card, onChoose) {
     ...card.items.map((item, index) => drawItem(item, (level) => onChoose(index, level))),
   );
   showView("answer");
+  announce("shown", card);
   showChoices(card);
 }
 
@@ -84,6 +90,7 @@ function drawItem(item, onChoose) {
     const [key, label] = button.children;
     key.textContent = level.points;
     label.textContent = level.label;
+    button.dataset.level = level.id;
     button.onclick = () => onChoose(level);
     levels.append(button);
   }
