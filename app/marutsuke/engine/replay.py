@@ -48,11 +48,17 @@ def graded_set(
 ) -> GradedSet:
     """Merge answers that are equal after trimming. `points` is shaped (answers, items).
 
-    An item's levels are taken to be zero and the points that occur in it.
+    An item's levels are taken to be zero and the points that occur in it. One whose points are
+    all zero or less is a deduction.
     """
     items = tuple(_item(key, column) for key, column in zip(keys, points.T, strict=True))
+    if all(item.deducts for item in items):
+        raise InputError("Column “{column}”: a score must be zero or more.", column=keys[0])
     levels = np.column_stack(
-        [np.searchsorted(item.points, column) for item, column in zip(items, points.T, strict=True)]
+        [
+            np.searchsorted(item.points, abs(each))
+            for item, each in zip(items, points.T, strict=True)
+        ]
     )
     members: dict[str, list[int]] = defaultdict(list)
     for answer, text in enumerate(texts):
@@ -71,11 +77,12 @@ def graded_set(
 
 
 def _item(key: str, points: Floats) -> Item:
-    levels = np.union1d(points, [0.0])
+    deducts = bool(points.min(initial=0) < 0 and points.max() <= 0)
+    levels = np.union1d(abs(points) if deducts else points, [0.0])
     if levels[0] < 0 or not np.isfinite(levels).all():
         raise InputError("Column “{column}”: a score must be zero or more.", column=key)
     if len(levels) > MOST_LEVELS:
         raise InputError(
             "Column “{column}” has more than {most} different scores.", column=key, most=MOST_LEVELS
         )
-    return Item(key, tuple(levels.tolist()) if len(levels) > 1 else (0.0, 1.0))
+    return Item(key, tuple(levels.tolist()) if len(levels) > 1 else (0.0, 1.0), deducts)

@@ -11,6 +11,7 @@ from marutsuke.engine.models.levels import Ladder
 from marutsuke.engine.models.regression import MOST_LABELS, KernelWeights, Regression
 from marutsuke.engine.rubric import UNJUDGED, Rubric
 from marutsuke.engine.scoring import Pool, Predictions, Progress, ignore_progress
+from marutsuke.engine.totals import total_moments
 
 _LEAST_GRADES = 10
 _RETUNE_GROWTH = 2.0
@@ -104,16 +105,21 @@ def _decide(rubric: Rubric, graded: Ints, probabilities: list[Floats]) -> Predic
     # A partly graded unit keeps its decisions, so only its other items can put the total wrong.
     known, complete = graded != UNJUDGED, rubric.total.judged(graded)
     at_risk = ~known | complete[:, None]
-    total_bias, total_variance = (bias * at_risk).sum(axis=1), (variance * at_risk).sum(axis=1)
+    total = rubric.total
+    chances_at_risk = [
+        np.where(at_risk[:, [column]], each, graded[:, [column]] == np.arange(each.shape[1]))
+        for column, each in enumerate(probabilities)
+    ]
+    total_mean, total_variance = total_moments(total, chances_at_risk)
+    total_bias = total.points(np.where(at_risk, levels, graded)) - total_mean
     if len(rubric.items) > 1 and complete.any():
-        total = rubric.total
-        surprise = (total.points(levels) - total_bias - total.points(graded))[complete] ** 2
+        surprise = (total_mean - total.points(graded))[complete] ** 2
         prior = _INDEPENDENCE_PRIOR * total_variance[complete].mean() + 1e-12
         total_variance *= (surprise.sum() + prior) / (total_variance[complete].sum() + prior)
     return Predictions(
         levels=levels,
         confidence=1 - (bias**2 + variance) / maxima**2,
-        total_confidence=np.maximum(1 - (total_bias**2 + total_variance) / maxima.sum() ** 2, 0),
+        total_confidence=np.maximum(1 - (total_bias**2 + total_variance) / total.maximum**2, 0),
         graded=known,
         held_out=np.asarray(known.any(axis=1)),
         odd=np.zeros(len(graded), bool),
