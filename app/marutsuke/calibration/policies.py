@@ -21,7 +21,15 @@ def changed(policy: Policy, change: PolicyIn, rubric: StoredRubric) -> Policy:
     keys = {item.key for item in rubric.items}
     if unknown := change.item_targets.keys() - keys:
         raise InputError("item_targets names “{key}”, which is not an item.", key=min(unknown))
+    asks_for_items = change.scope == "item" and policy.scope != "item"
+    if asks_for_items and not rubric.engine.is_sum:
+        raise InputError(
+            "A rubric with conditions, deductions, a cap or a floor can have a target only on its "
+            "total, not on each item."
+        )
     policy = change.applied_to(policy)
+    if not rubric.engine.is_sum:
+        policy = replace(policy, scope="total")
     return replace(policy, item_targets={k: v for k, v in policy.item_targets.items() if k in keys})
 
 

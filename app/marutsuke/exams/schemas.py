@@ -7,6 +7,7 @@ from marutsuke.engine.snapshot import ByHand, Workload
 from marutsuke.fields import Body, Line, Name, Prose, Reply
 from marutsuke.jobs.schemas import JobOut
 from marutsuke.questions.schemas import PolicyOut, Target
+from marutsuke.questions.text_rules import TextRule
 from marutsuke.review.schemas import Scores
 from marutsuke.sheets.table import MAX_ROWS
 
@@ -101,6 +102,8 @@ class ResultOut(Reply):
     external_id: str
     total: float | None
     scores: dict[str, float] | None
+    subtotals: dict[str, float] = Field(description="Points by aspect.")
+    broken_rules: list[TextRule]
     source: Source | None
     confidence: float | None
     status: Status
