@@ -28,7 +28,9 @@ def correct(session: Session, user: User, batch: Batch, answer: Answer, body: Co
     grade = NewGrade(
         answer.unit_id,
         answer.id,
-        grades.decide(rubric, body.scores, rubric.items),
+        rubric.waive(
+            grades.decide(rubric, body.scores, rubric.items), answer.text, body.waive_rules
+        ),
         shared=body.identical and answer.unit_id is not None,
         comment=body.comment,
     )

@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 
 from marutsuke.accounts.models import User
 from marutsuke.db import find
-from marutsuke.exams.models import Answer, Batch
+from marutsuke.exams.models import Answer, Batch, Unit
 from marutsuke.questions.models import rubric_of
 from marutsuke.review.gradebook import counts_for
 from marutsuke.review.models import Grade
@@ -13,11 +13,12 @@ from marutsuke.review.schemas import GradeOut
 
 
 def describe(session: Session, batch: Batch, grade: Grade) -> GradeOut:
-    scores = rubric_of(session, batch.question, grade.rubric_version).scores(grade.decisions)
+    rubric = rubric_of(session, batch.question, grade.rubric_version)
+    text = find(session, Unit, grade.unit_id).text if grade.unit_id else None
     return GradeOut(
         id=grade.id,
-        scores=scores,
-        total=sum(scores.values()),
+        scores=rubric.scores(grade.decisions),
+        total=rubric.mark(grade.decisions, text).total,
         comment=grade.comment,
         selection=grade.selection,
         grader=find(session, User, grade.grader_id).label,
