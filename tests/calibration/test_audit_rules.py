@@ -14,7 +14,7 @@ def audit(site, teacher):
 
 def test_a_frozen_prediction_never_changes_and_is_never_shown(site, teacher, audit):
     tasks = teacher.claim(audit.batch, 3)
-    assert all(task.keys() == {"id", "text", "version", "items", "count"} for task in tasks)
+    assert all(task["blind"] and not task.keys() & {"scores", "selection"} for task in tasks)
     assert audit.result(audit.undrawn())["scores"] is None
     assert audit.status["counts"]["model"] == 0
 

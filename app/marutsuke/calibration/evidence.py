@@ -11,7 +11,7 @@ from marutsuke.engine.arrays import Ints
 from marutsuke.engine.rubric import Part
 from marutsuke.questions.rubrics import Decisions, StoredRubric
 from marutsuke.review.gradebook import Gradebook, GradeRow
-from marutsuke.review.models import BLIND
+from marutsuke.review.models import PLANNED
 
 
 def evidence(
@@ -34,7 +34,8 @@ def evidence(
         for position, (unit_id, _) in enumerate(units)
         if _is_replaced(gradebook, rubric, part, unit_id)
     }
-    not_yet_blind = set(compress(freeze.taken, freeze.drawn))
+    drawn = set(compress(freeze.taken, freeze.drawn))
+    not_yet_blind = set(drawn)
     standing: defaultdict[int, Decisions] = defaultdict(dict)
     positions, opinions = [], []
     for grade in gradebook.grades:
@@ -42,10 +43,11 @@ def evidence(
         if position is None or not _speaks_for_unit(grade, freeze, size=units[position][1]):
             continue
         standing[position] |= grade.decisions
-        if grade.id > freeze.last_grade_id:
+        # Loss that is added to an undrawn unit strengthens the earlier bets, and lowers the bound.
+        if grade.id > freeze.last_grade_id and (grade.selection != "settled" or position in drawn):
             positions.append(position)
             opinions.append(rubric.indices(standing[position]))
-            if grade.selection in BLIND and any(item.key in grade.decisions for item in part.items):
+            if _is_blind(grade) and any(item.key in grade.decisions for item in part.items):
                 not_yet_blind.discard(position)
 
     counted = rubric.engine.unjudged(len(units))
@@ -55,6 +57,10 @@ def evidence(
             if positions[index] not in not_yet_blind:
                 counted[positions[index]] = opinions[index]
     return counted
+
+
+def _is_blind(grade: GradeRow) -> bool:
+    return grade.selection in PLANNED and not grade.aided
 
 
 def _is_replaced(gradebook: Gradebook, rubric: StoredRubric, part: Part, unit_id: int) -> bool:

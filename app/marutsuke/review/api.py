@@ -1,41 +1,65 @@
+from collections.abc import Sequence
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from marutsuke.accounts.auth import Caller
-from marutsuke.db import find
+from marutsuke.db import not_found
 from marutsuke.exams.api import SeenBatch
 from marutsuke.exams.batches import open_batch
 from marutsuke.exams.models import Batch, Unit
 from marutsuke.fields import LARGEST_ID
-from marutsuke.questions.models import rubric_of
-from marutsuke.results import history
-from marutsuke.review import claims, tasks
-from marutsuke.review.models import Grade, Task
+from marutsuke.questions.models import Question, rubric_of
+from marutsuke.questions.text_rules import length_of
+from marutsuke.questions.wording import describe_rules
+from marutsuke.review import claims, saves
+from marutsuke.review.models import Task
 from marutsuke.review.schemas import (
     MOST_CLAIMED,
     ClaimIn,
     Claims,
     GradeIn,
+    PassIn,
     SavedGrade,
     TaskOut,
 )
 from marutsuke.web.dependencies import Db, PathId
+from marutsuke.web.language import Gettext, Translate
 
 router = APIRouter(tags=["review"])
 
+_BATCH_OF_TASK = (
+    select(Batch, Question)
+    .join_from(Task, Batch)
+    .join(Question)
+    .where(Task.id == bindparam("task"))
+)
+# The rubric's version is read along with the tasks' own, in case it has just changed.
+_SHOWN = (
+    select(Task, Unit.text, Question.rubric_version)
+    .join_from(Task, Unit)
+    .join(Question)
+    .where(Task.id.in_(bindparam("tasks", expanding=True)))
+    .execution_options(populate_existing=True)
+)
+
 
 def _batch_of_task(task_id: PathId, session: Db, user: Caller) -> Batch:
-    return open_batch(session, user, find(session, Task, task_id).batch_id, "reviewer")
+    found = session.execute(_BATCH_OF_TASK, {"task": task_id}).first()
+    if found is None:
+        raise not_found()
+    return open_batch(session, user, found.Batch.id, "reviewer")
 
 
 TaskBatch = Annotated[Batch, Depends(_batch_of_task)]
 
 
 @router.post("/batches/{batch_id}/claims")
-def claim_tasks(batch: SeenBatch, session: Db, user: Caller, body: ClaimIn | None = None) -> Claims:
+def claim_tasks(
+    batch: SeenBatch, session: Db, user: Caller, _: Gettext, body: ClaimIn | None = None
+) -> Claims:
     """Take answers to grade, starting with any that you already hold.
 
     The list is empty while there is nothing to do, which may be only until the model has caught
@@ -43,10 +67,7 @@ def claim_tasks(batch: SeenBatch, session: Db, user: Caller, body: ClaimIn | Non
     """
     body = body or ClaimIn()
     claimed = claims.claim(session, user, batch, min(body.limit, MOST_CLAIMED), body.have)
-    session.refresh(batch.question)  # The rubric may have changed just before the claim.
-    return Claims(
-        tasks=_describe(session, batch, *claimed), rubric_version=batch.question.rubric_version
-    )
+    return describe(session, batch, claimed, _)
 
 
 @router.delete("/batches/{batch_id}/claims", status_code=204)
@@ -56,15 +77,20 @@ def release_claims(
     user: Caller,
     user_id: Annotated[int | None, Query(ge=1, le=LARGEST_ID)] = None,
 ) -> None:
-    """Give back the answers that you hold. A teacher may name another grader."""
+    """Give back the answers that you hold. Naming a grader frees those taken offline too.
+
+    Only a teacher may name someone else.
+    """
     if user_id not in (None, user.id):
         open_batch(session, user, batch.id, "teacher")
-    claims.release(session, batch, user_id or user.id)
+    claims.release(session, batch, user_id or user.id, offline_too=user_id is not None)
 
 
 @router.get("/tasks/{task_id}")
-def get_task(task_id: PathId, batch: TaskBatch, session: Db) -> TaskOut:
-    return _describe(session, batch, find(session, Task, task_id))[0]
+def get_task(task_id: PathId, batch: TaskBatch, session: Db, _: Gettext) -> TaskOut:
+    for task in describe(session, batch, [task_id], _).tasks:
+        return task
+    raise not_found()
 
 
 @router.post("/tasks/{task_id}/grade")
@@ -72,9 +98,7 @@ def grade_task(
     task_id: PathId, body: GradeIn, batch: TaskBatch, session: Db, user: Caller
 ) -> SavedGrade:
     """Safe to repeat. A 409 means that the rubric changed, or that someone else has the answer."""
-    task = tasks.grade_task(session, user, batch, task_id, body)
-    grade = history.describe(session, batch, find(session, Grade, task.grade_id or 0))
-    return SavedGrade(**vars(grade) | {"selection": None}, version=task.version)
+    return saves.grade_task(session, user, batch, task_id, body)
 
 
 @router.post("/tasks/{task_id}/skip", status_code=204)
@@ -83,17 +107,25 @@ def skip_task(task_id: PathId, batch: TaskBatch, session: Db, user: Caller) -> N
     claims.skip(session, user, batch, task_id)
 
 
-def _describe(session: Session, batch: Batch, *claimed: Task) -> list[TaskOut]:
-    rubric = rubric_of(session, batch.question)
-    units = select(Unit.id, Unit.text).where(Unit.id.in_([task.unit_id for task in claimed]))
-    texts = dict(session.execute(units).all())
-    return [
-        TaskOut(
+@router.post("/tasks/{task_id}/pass", status_code=204)
+def pass_task(task_id: PathId, body: PassIn, batch: TaskBatch, session: Db, user: Caller) -> None:
+    """Hand an answer that you hold to the course's teachers."""
+    claims.pass_to_lead(session, user, batch, task_id, body.note)
+
+
+def describe(session: Session, batch: Batch, task_ids: Sequence[int], _: Translate) -> Claims:
+    """Tasks as their grader sees them, in this order."""
+    shown, version = {}, batch.question.rubric_version
+    for task, text, version in session.execute(_SHOWN, {"tasks": task_ids}) if task_ids else ():
+        rubric = rubric_of(session, batch.question, version)
+        shown[task.id] = TaskOut(
             id=task.id,
-            text=texts[task.unit_id],
+            text=text,
             version=task.version,
             items=[item.key for item in task.asked(rubric)],
             count=task.size,
+            length=length_of(text),
+            broken_rules=describe_rules(rubric.broken_by(text), _),
+            blind=task.blind,
         )
-        for task in claimed
-    ]
+    return Claims(tasks=[shown[each] for each in task_ids if each in shown], rubric_version=version)

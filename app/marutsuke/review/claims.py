@@ -1,44 +1,88 @@
-"""Graders' expiring holds on tasks. Taking one never waits for the planner."""
+"""Graders' expiring holds on tasks. Taking one never waits for the planner.
 
-from collections.abc import Collection, Sequence
-from datetime import datetime, timedelta
+Every answer that is graded passes through here, so the statements are built once.
+"""
 
-from sqlalchemy import ColumnElement, case, func, literal, select, update
+from collections.abc import Collection
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import ColumnElement, Executable, Select, bindparam, case, func, select, update
 from sqlalchemy.orm import Session
 
 from marutsuke.accounts.models import User
 from marutsuke.db import Moment, find, now
+from marutsuke.errors import ConflictError
 from marutsuke.exams.models import Batch
 from marutsuke.jobs import service as jobs
 from marutsuke.questions.models import lock_question
-from marutsuke.review.models import Task
+from marutsuke.review.models import PLANNED, Task
 
 HOLD = timedelta(minutes=10)
 AUDIT_HOLD = timedelta(minutes=2)  # An abandoned draw holds up the proof.
+OFFLINE_HOLD = timedelta(hours=72)
+
+_USER, _NOW = bindparam("user", type_=Task.claimed_by.type), bindparam("now", type_=Moment)
+_UNTIL = bindparam("until", type_=Moment)
+_IN_QUEUE = (Task.batch_id == bindparam("batch")) & (Task.state == "open") & ~Task.for_lead
+_MINE = (Task.claimed_by == _USER) & (Task.claimed_until <= _UNTIL)  # Not those taken offline.
+_FREE = (Task.claimed_until.is_(None) | (Task.claimed_until < _NOW)) & Task.check_id.is_(None)
+_SKIPPED = Task.skipped_by.is_not_distinct_from(_USER)
+_OWN_GRADE = Task.first_grader_id.is_not_distinct_from(_USER)
+
+
+def _holding(*which: ColumnElement[bool], limited: bool = True) -> Executable:
+    """One statement that finds and holds tasks, passing over any that another claim has locked."""
+    found = select(Task.id).where(_IN_QUEUE, *which).with_for_update(skip_locked=True)
+    if limited:
+        found = found.order_by(Task.position).limit(bindparam("most"))
+    # Otherwise Postgres may run the search more than once, and take more than the limit.
+    once = found.cte(nesting=True).prefix_with("MATERIALIZED")
+    until = case((Task.selection == "audit", bindparam("audit_until", type_=Moment)), else_=_UNTIL)
+    held = update(Task).where(Task.id.in_(select(once.c.id)))
+    return held.values(claimed_by=_USER, claimed_until=until).returning(Task.position, Task.id)
+
+
+_RENEW = _holding(_MINE, limited=False)
+_TAKE = _holding(_FREE, ~_OWN_GRADE, ~_SKIPPED)
+_TAKE_SKIPPED = _holding(_FREE, ~_OWN_GRADE, _SKIPPED)
+_TAKE_OWN = _holding(_FREE, _OWN_GRADE)
+_TAKE_NAMED = _holding(
+    _FREE | _MINE, ~Task.blind, Task.id.in_(bindparam("among", expanding=True)), limited=False
+)
+_TAKE_OFFLINE = _holding(_FREE | _MINE, Task.selection.in_(set(PLANNED) - {"audit"}))
 
 
 def claim(
     session: Session, user: User, batch: Batch, limit: int, have: Collection[int] = ()
-) -> Sequence[Task]:
-    """The grader's own tasks first, then free ones, and last those that they skipped.
+) -> list[int]:
+    """The ids of the grader's own tasks first, then free ones, and last those that they skipped.
 
     The tasks that they `have` are left out, and held for longer.
     """
-    unlocked = (
-        select(Task.id).filter_by(batch_id=batch.id, state="open").with_for_update(skip_locked=True)
-    )
-    mine = (Task.claimed_by == user.id) & Task.claimed_until.is_not(None)
-    # On SQLite this first write also takes the lock that makes the rest atomic.
-    _hold(session, user, Task.id.in_(unlocked.where(mine)))
-    free = unlocked.where(Task.claimed_until.is_(None) | (Task.claimed_until < now()))
-    skipped = Task.skipped_by.is_not_distinct_from(user.id)
-    taken: list[int] = []
-    for candidates in (unlocked.where(mine), free.where(~skipped), free.where(skipped)):
-        query = candidates.where(Task.id.not_in(have)).order_by(Task.position)
-        taken += session.scalars(query.limit(limit - len(taken)))
-    _hold(session, user, Task.id.in_(taken))
-    tasks = {task.id: task for task in session.scalars(select(Task).where(Task.id.in_(taken)))}
-    return [tasks[task_id] for task_id in taken]
+    had = set(have)
+    taken = [each for each in _hold(session, _RENEW, user, batch) if each not in had][:limit]
+    for statement in (_TAKE, _TAKE_SKIPPED):
+        if len(taken) < limit:
+            taken += _hold(session, statement, user, batch, most=limit - len(taken))
+    return [each for each in taken if each not in had]
+
+
+def groupable(user: User, batch: Batch) -> Select[Task]:
+    """The tasks that `claim_among` would give this grader now."""
+    query = select(Task).where(_IN_QUEUE, _FREE | _MINE, ~Task.blind)
+    return query.params(batch=batch.id, user=user.id, now=now(), until=now() + HOLD)
+
+
+def claim_among(session: Session, user: User, batch: Batch, task_ids: Collection[int]) -> list[int]:
+    """For a grid: hold those of these tasks that are still to be had, and are not blind."""
+    held = set(_hold(session, _TAKE_NAMED, user, batch, among=list(task_ids)))
+    return [each for each in task_ids if each in held]
+
+
+def lend(session: Session, user: User, batch: Batch, limit: int) -> list[int]:
+    """Hold first marks for grading offline. They stay off the grader's screen meanwhile."""
+    return _hold(session, _TAKE_OFFLINE, user, batch, most=limit, until=now() + OFFLINE_HOLD)
 
 
 def skip(session: Session, user: User, batch: Batch, task_id: int) -> None:
@@ -46,8 +90,23 @@ def skip(session: Session, user: User, batch: Batch, task_id: int) -> None:
     _let_go(session, batch, Task.id == task_id, Task.claimed_by == user.id, skipped_by=user.id)
 
 
-def release(session: Session, batch: Batch, user_id: int) -> None:
-    _let_go(session, batch, Task.claimed_by == user_id)
+def pass_to_lead(session: Session, user: User, batch: Batch, task_id: int, note: str) -> None:
+    """The task itself moves, so a draw is never replaced and stays blind. Safe to repeat."""
+    lock_question(session, batch.question_id)
+    task = session.get(Task, task_id, with_for_update=True)
+    if task and task.passed_by == user.id and task.state != "open":
+        return
+    if not task or task.claimed_by != user.id or task.state not in ("open", "withdrawn"):
+        raise ConflictError("You can pass on only an answer that is waiting for your grade.")
+    task.for_lead, task.passed_by, task.note, task.claimed_until = True, user.id, note, None
+    if task.check_id:
+        task.state = "superseded"  # Its score is known. The note is on the marker's page.
+    jobs.request_plan(session, batch.question_id, batch.id)
+
+
+def release(session: Session, batch: Batch, user_id: int, *, offline_too: bool = True) -> None:
+    longest = now() + (OFFLINE_HOLD if offline_too else HOLD)
+    _let_go(session, batch, Task.claimed_by == user_id, Task.claimed_until <= longest)
 
 
 def expire_one_batch(session: Session) -> None:
@@ -67,24 +126,26 @@ def holders(session: Session, batch: Batch) -> list[tuple[User, int]]:
     return [(user, count) for user, count in session.execute(query)]
 
 
-def _hold(session: Session, user: User, which: ColumnElement[bool]) -> None:
-    until = case(
-        (Task.selection == "audit", _moment(AUDIT_HOLD)),
-        else_=_moment(HOLD),
+def _hold(
+    session: Session, statement: Executable, user: User, batch: Batch, **values: Any
+) -> list[int]:
+    moment = now()
+    times = {"now": moment, "until": moment + HOLD, "audit_until": moment + AUDIT_HOLD}
+    rows = session.connection().execute(
+        statement, {"user": user.id, "batch": batch.id} | times | values
     )
-    session.execute(
-        update(Task).where(which).values(claimed_by=user.id, claimed_until=until),
-        execution_options={"synchronize_session": False},
-    )
-
-
-def _moment(ahead: timedelta) -> ColumnElement[datetime]:
-    return literal(now() + ahead, Moment)
+    return [task_id for _, task_id in sorted(rows.all())]
 
 
 def _let_go(session: Session, batch: Batch, *which: ColumnElement[bool], **values: int) -> None:
     lock_question(session, batch.question_id)
+    # A check answer was made for its holder, and goes to nobody else.
+    state = case((Task.check_id.is_(None), "open"), else_="withdrawn")
     session.execute(
-        update(Task).filter_by(batch_id=batch.id).where(*which).values(claimed_until=None, **values)
+        update(Task)
+        .filter_by(batch_id=batch.id, state="open")
+        .where(*which)
+        .values(claimed_until=None, state=state, **values),
+        execution_options={"synchronize_session": False},
     )
     jobs.request_plan(session, batch.question_id, batch.id)

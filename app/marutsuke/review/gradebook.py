@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from marutsuke.exams.models import Answer, Batch
 from marutsuke.questions.rubrics import Decisions
-from marutsuke.review.models import Grade, GradeSelection
+from marutsuke.review.models import OPINIONS, Grade, GradeSelection
 
 # An answer's own grade was given to one text, and says nothing about the one that replaced it.
 _TEXT_REPLACED = (
@@ -32,6 +32,7 @@ class GradeRow(NamedTuple):
     selection: GradeSelection
     grader_id: int
     created_at: datetime
+    aided: bool = False
 
 
 @dataclass
@@ -50,12 +51,14 @@ class Gradebook:
     def __init__(self, grades: Sequence[GradeRow], batch_id: int) -> None:
         self.grades = grades
         self.units: dict[int | None, Standing] = {}
-        self.random_units = {g.unit_id for g in grades if g.selection in ("random", "dev")}
+        self.random_units = _random_units(grades)
         own: defaultdict[int | None, dict[int | None, Standing]] = defaultdict(dict)
         # The batch's own grades come last: what happens in another batch never overrules them.
         for grade in sorted(grades, key=lambda grade: grade.batch_id == batch_id):
             ours = grade.batch_id == batch_id
             if grade.shared:
+                if ours and grade.selection == "settled":
+                    _drop_copies(own[grade.unit_id], self.units.get(grade.unit_id))
                 _add(self.units, grade.unit_id, grade)
                 if ours and grade.selection in ("correction", "appeal"):
                     own.pop(grade.unit_id, None)  # The teacher said: the same for all of them.
@@ -84,7 +87,8 @@ def counts_for(batch: Batch) -> ColumnElement[bool]:
     if batch.released_through is not None:
         lent &= Grade.id <= batch.released_through
     in_era = (Grade.question_id == batch.question_id) & (Grade.era == batch.era)
-    return in_era & (lent | (Grade.batch_id == batch.id)) & (Grade.shared | ~_TEXT_REPLACED)
+    stands = Grade.shared | (Grade.selection.not_in(OPINIONS) & ~_TEXT_REPLACED)
+    return in_era & (lent | (Grade.batch_id == batch.id)) & stands
 
 
 def has_grades(session: Session, batch: Batch) -> bool:
@@ -101,3 +105,27 @@ def _add(standings: dict[int | None, Standing], key: int | None, grade: GradeRow
     standing.latest = grade
     standing.decisions |= grade.decisions
     standing.seen.add(grade.answer_id)
+
+
+def _random_units(grades: Sequence[GradeRow]) -> set[int | None]:
+    """Once grids have picked over a batch, what is left of it is no random sample."""
+    units, picked_over = set(), set()
+    for grade in grades:
+        if grade.selection == "group":
+            picked_over.add(grade.batch_id)
+        elif grade.selection == "dev" or (
+            grade.selection == "random" and grade.batch_id not in picked_over
+        ):
+            units.add(grade.unit_id)
+    return units
+
+
+def _drop_copies(own: dict[int | None, Standing], unit: Standing | None) -> None:
+    """An import repeats a unit's grade for each of its answers. A settlement reaches those too."""
+    for answer_id, each in list(own.items()):
+        if (
+            unit
+            and each.latest.selection in ("imported", "dev")
+            and each.decisions == unit.decisions
+        ):
+            del own[answer_id]

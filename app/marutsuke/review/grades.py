@@ -1,19 +1,38 @@
 """The one way in which grades are written."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 
-from sqlalchemy import insert, select
+from sqlalchemy import bindparam, exists, insert, select
 from sqlalchemy.orm import Session
 
 from marutsuke.accounts.models import User
+from marutsuke.db import now
 from marutsuke.errors import InputError
-from marutsuke.exams.batches import unreleased_batches
 from marutsuke.exams.models import Batch
 from marutsuke.jobs import service as jobs
+from marutsuke.jobs.models import Job
 from marutsuke.questions.models import rubric_of
 from marutsuke.questions.rubrics import Decisions, RubricItem, StoredRubric
-from marutsuke.review.models import BLIND, Grade, GradeSelection, Task
+from marutsuke.review.models import PLANNED, Grade, GradeSelection, Task
+
+_MOST_NAMED = 1000
+
+_INSERT = insert(Grade.__table__).returning(Grade.id)  # type: ignore[arg-type]
+_UNPLANNED = select(Batch.id).where(
+    Batch.question_id == bindparam("question"),
+    Batch.released_rubric.is_(None),
+    ~exists().where(Job.batch_id == Batch.id, Job.kind == "plan", Job.state == "queued"),
+)
+_TASKS = (
+    select(Task)
+    .join(Batch)
+    .where(Batch.question_id == bindparam("question"), Batch.era == bindparam("era"))
+    .where(Task.state != "superseded", Task.check_id.is_(None))
+    .with_for_update(of=Task)
+)
+_TASKS_ON_UNITS = _TASKS.where(Task.unit_id.in_(bindparam("units", expanding=True)))
 
 
 @dataclass(frozen=True)
@@ -23,14 +42,17 @@ class NewGrade:
     decisions: Decisions
     shared: bool = True
     comment: str = ""
+    aided: bool = False
+    created_at: datetime = field(default_factory=now)
 
 
 def decide(
     rubric: StoredRubric, scores: Mapping[str, float], needed: Sequence[RubricItem]
 ) -> Decisions:
     decisions = rubric.decide(scores)
+    settled = rubric.scores(decisions)
     for item in needed:
-        if item.key not in decisions:
+        if item.key not in settled:
             raise InputError("The score for item “{key}” is missing.", key=item.key)
     return decisions
 
@@ -43,41 +65,63 @@ def record(
     grades: Sequence[NewGrade],
 ) -> None:
     """Append grades to the history. The caller holds the question's lock."""
-    if not grades:
-        return
+    if grades:
+        append(session, grader.id, batch, selection, grades)
+        supersede(session, batch, selection, grades)
+
+
+def append(
+    session: Session,
+    grader_id: int,
+    batch: Batch,
+    selection: GradeSelection,
+    grades: Sequence[NewGrade],
+) -> int:
+    """Write grades, ask for new plans, and return the last id. `supersede` has to follow."""
     context = {
         "question_id": batch.question_id,
         "batch_id": batch.id,
         "era": batch.era,
         "selection": selection,
-        "grader_id": grader.id,
+        "grader_id": grader_id,
         "rubric_version": batch.rubric_version,
     }
-    session.execute(insert(Grade.__table__), [context | vars(grade) for grade in grades])  # type: ignore[arg-type]
-    _supersede_tasks(session, batch, selection, grades)
-    for affected in unreleased_batches(session, batch.question_id):
-        jobs.request_plan(session, batch.question_id, affected.id)
+    ids = session.scalars(_INSERT, [context | vars(grade) for grade in grades]).all()
+    for batch_id in session.scalars(_UNPLANNED, {"question": batch.question_id}).all():
+        jobs.request_plan(session, batch.question_id, batch_id)
+    return max(ids)
 
 
-def _supersede_tasks(
-    session: Session, batch: Batch, selection: GradeSelection, grades: Sequence[NewGrade]
+def supersede(
+    session: Session,
+    batch: Batch,
+    selection: GradeSelection,
+    grades: Sequence[NewGrade],
+    among: Sequence[Task] | None = None,
 ) -> None:
     """Close the tasks that these grades answer, so that no late save overwrites them."""
-    decided = {grade.unit_id: grade.decisions for grade in grades if grade.shared}
-    query = (
-        select(Task)
-        .where(Task.state != "superseded")
-        .join(Batch)
-        .filter_by(question_id=batch.question_id, era=batch.era)
-        .with_for_update(of=Task)
-    )
-    if len(decided) == 1:
-        query = query.where(Task.unit_id.in_(decided))
-    if selection == "appeal":
-        query = query.where(Task.batch_id == batch.id)
+    decided = {grade.unit_id: grade for grade in grades if grade.shared}
+    if not decided:
+        return
+    if among is None:
+        query = _TASKS_ON_UNITS if len(decided) <= _MOST_NAMED else _TASKS
+        values = {"question": batch.question_id, "era": batch.era, "units": list(decided)}
+        among = session.scalars(query, values).all()
     rubric = rubric_of(session, batch.question)
-    for task in session.scalars(query) if decided else ():
-        needs_blind = task.selection == "audit" and task.state == "open"
-        answered = all(item.key in decided.get(task.unit_id, ()) for item in task.asked(rubric))
-        if answered and (selection in BLIND or not needs_blind):
+    for task in among:
+        grade = decided.get(task.unit_id)
+        if grade is None or not _reaches(batch, selection, grade, task):
+            continue
+        settled = rubric.scores(grade.decisions)
+        if all(item.key in settled for item in task.asked(rubric)):
             task.state, task.claimed_until = "superseded", None
+
+
+def _reaches(batch: Batch, selection: GradeSelection, grade: NewGrade, task: Task) -> bool:
+    if task.check_id:
+        return False
+    if selection == "appeal" or task.first_grade_id:
+        return task.batch_id == batch.id
+    if task.selection == "audit" and task.state == "open":
+        return selection in PLANNED and not grade.aided
+    return True

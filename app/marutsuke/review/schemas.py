@@ -4,6 +4,7 @@ from typing import Annotated
 from pydantic import Field, StrictFloat, StringConstraints
 
 from marutsuke.fields import Body, Id, Line, Prose, Reply
+from marutsuke.questions.wording import BrokenRule
 from marutsuke.review.models import GradeSelection
 
 MOST_CLAIMED = 1000
@@ -27,6 +28,9 @@ class TaskOut(Reply):
     version: int
     items: list[str] = Field(description="The keys of the items to score.")
     count: int = Field(description="How many students gave this answer.")
+    length: int = Field(description="Its characters, as an exam counts them.")
+    broken_rules: list[BrokenRule] = Field(description="The server applies these by itself.")
+    blind: bool = Field(description="Grade it alone and without help. The reason is not told.")
 
 
 class Claims(Reply):
@@ -38,6 +42,11 @@ class GradeIn(Body):
     scores: Scores
     version: int
     comment: Comment = ""
+    in_group: bool = Field(False, description="One decision was given to several answers at once.")
+
+
+class PassIn(Body):
+    note: Comment = Field("", description="What the teacher should know. Students never see it.")
 
 
 class GradeOut(Reply):

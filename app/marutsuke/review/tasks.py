@@ -1,26 +1,22 @@
-"""The queue: keeping its tasks in step with the plan, and grading them."""
+"""Keeping a batch's tasks in step with the plan.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+A queue can hold 100,000 tasks. It is compared with the plan without a lock, and only the
+difference is applied under one.
+"""
 
-from sqlalchemy import exists, insert, select, update
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from sqlalchemy import CompoundSelect, bindparam, delete, exists, insert, select, union, update
 from sqlalchemy.orm import Session
 
-from marutsuke.accounts.models import User
-from marutsuke.db import find, not_found
-from marutsuke.engine.snapshot import Selection
-from marutsuke.errors import ConflictError
-from marutsuke.exams.models import Answer, Batch
-from marutsuke.questions.models import lock_question, rubric_of
-from marutsuke.review import grades
-from marutsuke.review.gradebook import counts_for, last_grade_id
-from marutsuke.review.grades import NewGrade
-from marutsuke.review.models import Grade, Task
-from marutsuke.review.schemas import GradeIn
+from marutsuke.db import now
+from marutsuke.exams.models import Batch
+from marutsuke.review.gradebook import counts_for
+from marutsuke.review.marking import lot
+from marutsuke.review.models import PLANNED, CheckAnswer, Grade, Planned, Task
 
-
-class StaleTaskError(ConflictError):
-    """The rubric has changed. The same task can be saved again once it has been seen afresh."""
+_IDS_PER_STATEMENT = 10_000
 
 
 @dataclass(frozen=True)
@@ -28,32 +24,74 @@ class Offer:
     unit_id: int
     size: int
     spared: list[str]
-    selection: Selection
+    selection: Planned
+
+
+@dataclass
+class Changes:
+    last_grade_id: int
+    """The last grade that the plan knew of."""
+    added: list[tuple[int, Offer]] = field(default_factory=list)
+    """Each with its position."""
+    adjusted: list[dict[str, int]] = field(default_factory=list)
+    dropped: list[int] = field(default_factory=list)
+
+
+def compare(session: Session, batch: Batch, offers: Sequence[Offer], last_grade_id: int) -> Changes:
+    """What would make these the batch's open tasks, in this order. It only reads."""
+    columns = Task.unit_id, Task.id, Task.position, Task.size, Task.spared, Task.selection
+    query = select(*columns, Task.blind, Task.for_lead | (Task.claimed_until > now()))
+    rows = session.execute(
+        query.filter_by(batch_id=batch.id, state="open").where(Task.selection.in_(PLANNED))
+    )
+    existing = {row[0]: row[1:] for row in rows}
+    changes, position = Changes(last_grade_id), 0
+    for each in offers:
+        position += 1
+        if task := existing.get(each.unit_id):
+            task_id, stood_at, size, spared, selection, blind, held = task
+            if held or (spared, selection, blind) == (
+                each.spared,
+                each.selection,
+                _is_blind(batch, each),
+            ):
+                # Moving only what is out of order spares a long queue from being rewritten.
+                position = max(position, stood_at)
+                if (position, each.size) != (stood_at, size):
+                    changes.adjusted.append(
+                        {"task": task_id, "position": position, "size": each.size}
+                    )
+                del existing[each.unit_id]
+                continue
+        changes.added.append((position, each))
+    changes.dropped = [task[0] for task in existing.values()]
+    return changes
+
+
+def apply(session: Session, batch: Batch, changes: Changes) -> None:
+    """The caller holds the question's lock. A task that somebody has taken stays as it is."""
+    for ids in _chunks(changes.dropped):
+        unwanted = (Task.id.in_(ids), Task.state == "open", ~Task.for_lead)
+        session.execute(delete(Task).where(*unwanted, Task.claimed_by.is_(None)))
+        session.execute(
+            update(Task)
+            .where(*unwanted, Task.claimed_until.is_(None) | (Task.claimed_until <= now()))
+            .values(state="withdrawn", claimed_until=None),
+            execution_options={"synchronize_session": False},
+        )
+    if changes.adjusted:
+        move = update(Task).where(Task.id == bindparam("task"))
+        session.connection().execute(move, changes.adjusted)
+    if changes.added:
+        _add(session, batch, changes)
 
 
 def offer(session: Session, batch: Batch, offers: Sequence[Offer]) -> None:
-    """Make these the batch's open tasks, in this order. A claimed task stays as it is."""
-    query = select(Task).filter_by(batch_id=batch.id, state="open").with_for_update()
-    existing = {task.unit_id: task for task in session.scalars(query)}
-    new = []
-    position = 0
-    for each in offers:
-        task = existing.get(each.unit_id)
-        if task and (task.holder or (task.spared, task.selection) == (each.spared, each.selection)):
-            # Moving only what is out of order spares a long queue from being rewritten each time.
-            position = task.position = max(task.position, position + 1)
-            task.size = each.size
-            del existing[each.unit_id]
-        else:
-            position += 1
-            new.append(vars(each) | {"batch_id": batch.id, "position": position})
-    for task in existing.values():
-        if task.claimed_by is None:
-            session.delete(task)
-        elif not task.holder:
-            task.state, task.claimed_until = "withdrawn", None
-    if new:
-        session.execute(insert(Task), new)
+    from marutsuke.review.gradebook import last_grade_id
+
+    apply(
+        session, batch, compare(session, batch, offers, last_grade_id(session, batch.question_id))
+    )
 
 
 def outdate(session: Session, batch: Batch) -> None:
@@ -61,54 +99,51 @@ def outdate(session: Session, batch: Batch) -> None:
     session.execute(update(Task).filter_by(batch_id=batch.id).values(version=Task.version + 1))
 
 
-def grade_task(session: Session, user: User, batch: Batch, task_id: int, body: GradeIn) -> Task:
-    """Grade a task, or change one's own grade on it. Repeating a save changes nothing."""
-    lock_question(session, batch.question_id)
-    task = session.scalar(select(Task).filter_by(id=task_id).with_for_update())
-    if task is None:
-        raise not_found()
-    if _repeats_last_save(session, user, batch, task, body):
-        return task
-    _check_gradable(user, batch, task, body.version)
-    rubric = rubric_of(session, batch.question)
-    decisions = grades.decide(rubric, body.scores, task.asked(rubric))
-    answer_id = _answer_shown(session, batch, task)
-    grade = NewGrade(task.unit_id, answer_id, decisions, comment=body.comment)
-    grades.record(session, user, batch, task.selection, [grade])
-    task.state, task.grade_id = "done", last_grade_id(session, batch.question_id)
-    task.claimed_by, task.claimed_until = user.id, None
-    task.version += 1
-    return task
+def has_open(session: Session, batch: Batch) -> bool:
+    """Whether people still owe the batch something. It never waits for a check answer."""
+    waiting = exists().where(
+        Task.batch_id == batch.id, Task.state == "open", Task.check_id.is_(None)
+    )
+    return bool(session.scalar(select(waiting)))
 
 
-def _repeats_last_save(
-    session: Session, user: User, batch: Batch, task: Task, body: GradeIn
-) -> bool:
-    """A client that never heard the reply sends the same grade again."""
-    if task.grade_id is None or body.version != task.version - 1:
-        return False
-    saved = find(session, Grade, task.grade_id)
-    if (saved.grader_id, saved.rubric_version) != (user.id, batch.question.rubric_version):
-        return False
-    scores = rubric_of(session, batch.question).scores(saved.decisions)
-    return (scores, saved.comment) == (body.scores, body.comment)
+def held_units(session: Session, batch: Batch) -> Sequence[int]:
+    """The units, outside the audit, whose first mark a grader or the lead has in hand."""
+    query = select(Task.unit_id).filter_by(batch_id=batch.id, state="open")
+    query = query.where(Task.selection.in_(PLANNED), Task.selection != "audit")
+    return session.scalars(query.where(Task.for_lead | (Task.claimed_until > now()))).all()
 
 
-def _check_gradable(user: User, batch: Batch, task: Task, version: int) -> None:
-    if batch.released:
-        raise ConflictError("This batch has been released. Change the grade in its results.")
-    if task.state == "superseded" or (task.state == "done" and task.claimed_by != user.id):
-        raise ConflictError("Someone else has graded this answer.")
-    if task.holder not in (None, user.id):
-        raise ConflictError("Someone else is grading this answer.")
-    if version != task.version:
-        raise StaleTaskError(
-            "The rubric or the grade changed while this answer was open. Check it and save again."
-        )
+def kept_secret(batch: Batch) -> CompoundSelect[int]:
+    """The units whose grade no marker may be shown: it may be asked of them blind."""
+    return union(
+        select(CheckAnswer.unit_id).filter_by(question_id=batch.question_id),
+        select(Task.unit_id).filter_by(batch_id=batch.id, state="open", blind=True),
+    )
 
 
-def _answer_shown(session: Session, batch: Batch, task: Task) -> int | None:
-    """The answer that counts as graded by a person; the unit's others are its duplicates."""
-    has_own_grade = exists().where(Grade.answer_id == Answer.id, ~Grade.shared, counts_for(batch))
-    query = select(Answer.id).filter_by(unit_id=task.unit_id, batch_id=batch.id)
-    return session.scalar(query.order_by(Answer.withdrawn, has_own_grade, Answer.id).limit(1))
+def _is_blind(batch: Batch, offered: Offer) -> bool:
+    share = 0
+    always = offered.selection in ("audit", "borderline")
+    return always or (share > 0 and lot(batch.seed, offered.unit_id) < share)
+
+
+def _add(session: Session, batch: Batch, changes: Changes) -> None:
+    # The next plan, which later grades have asked for, decides about their units.
+    since = select(Grade.unit_id).where(counts_for(batch), Grade.id > changes.last_grade_id)
+    taken = set(session.scalars(since))
+    still_open = select(Task.unit_id).filter_by(batch_id=batch.id, state="open")
+    still_open = still_open.where(Task.selection.in_(PLANNED))
+    for units in _chunks([each.unit_id for _, each in changes.added]):
+        taken.update(session.scalars(still_open.where(Task.unit_id.in_(units))))
+    if rows := [
+        vars(each) | {"batch_id": batch.id, "position": position, "blind": _is_blind(batch, each)}
+        for position, each in changes.added
+        if each.unit_id not in taken
+    ]:
+        session.execute(insert(Task), rows)
+
+
+def _chunks(ids: Sequence[int]) -> Iterator[Sequence[int]]:
+    """A database takes only so many parameters at once."""
+    return (ids[at : at + _IDS_PER_STATEMENT] for at in range(0, len(ids), _IDS_PER_STATEMENT))

@@ -1,0 +1,140 @@
+"""Grading a task.
+
+All of a question's graders take turns at its lock, so a save reads what it needs in one statement.
+"""
+
+from collections.abc import Sequence
+
+from sqlalchemy import bindparam, exists, select
+from sqlalchemy.orm import Session, aliased
+
+from marutsuke.accounts.courses import open_course
+from marutsuke.accounts.models import User
+from marutsuke.db import find, not_found
+from marutsuke.errors import ConflictError, InputError
+from marutsuke.exams.models import Answer, Batch, Unit
+from marutsuke.questions.models import Question, lock_question, rubric_of
+from marutsuke.review import grades
+from marutsuke.review.grades import NewGrade
+from marutsuke.review.models import OPINIONS, Grade, GradeSelection, Task
+from marutsuke.review.schemas import GradeIn, SavedGrade
+
+_saved = aliased(Task)
+_TASKS_ON_UNIT = (
+    select(Task, Batch, Question)
+    .join_from(Task, Batch)
+    .join(Question)
+    .where(Task.unit_id == select(_saved.unit_id).filter_by(id=bindparam("task")).scalar_subquery())
+    .with_for_update(of=Task)
+)
+_TEXT = select(Unit.text).join(Task).where(Task.id == bindparam("task"))
+_HAS_OWN_GRADE = exists().where(
+    Grade.answer_id == Answer.id,
+    Grade.unit_id == Answer.unit_id,
+    Grade.era == bindparam("era"),
+    ~Grade.shared,
+)
+# It counts as graded by a person; the unit's other answers are its duplicates.
+_ANSWER_SHOWN = (
+    select(Answer.id)
+    .filter_by(unit_id=bindparam("unit"), batch_id=bindparam("batch"))
+    .order_by(Answer.withdrawn, _HAS_OWN_GRADE, Answer.id)
+    .limit(1)
+)
+
+
+class StaleTaskError(ConflictError):
+    """The rubric has changed. The same task can be saved again once it has been seen afresh."""
+
+
+def grade_task(
+    session: Session, user: User, batch: Batch, task_id: int, body: GradeIn
+) -> SavedGrade:
+    """Grade a task, or change one's own grade on it. Repeating a save changes nothing."""
+    grader_id, grader = user.id, user.label  # The lock makes the session forget them.
+    rubric_of(session, batch.question)  # Read before the others have to wait.
+    text = session.scalar(_TEXT, {"task": task_id})
+    task, others = _lock(session, batch, task_id)
+    rubric = rubric_of(session, batch.question)
+    grade: Grade | NewGrade | None = _repeated_save(session, grader_id, batch, task, body)
+    if grade is None:
+        if task.for_lead:
+            open_course(session, user, batch.question.course_id, "teacher")
+        _check_gradable(grader_id, batch, task, body)
+        grade = _save(session, grader_id, batch, task, others, body)
+    marks = rubric.mark(grade.decisions, text)
+    return SavedGrade(
+        id=task.grade_id or 0,
+        scores=marks.scores,
+        total=marks.total,
+        comment=body.comment,
+        selection=None,
+        grader=grader,
+        rubric_version=batch.question.rubric_version,
+        created_at=grade.created_at,
+        version=task.version,
+    )
+
+
+def _lock(session: Session, batch: Batch, task_id: int) -> tuple[Task, list[Task]]:
+    """The task, and the others on its unit. Its batch and question are read afresh with them."""
+    batch_id = batch.id
+    lock_question(session, batch.question_id)
+    rows = session.execute(_TASKS_ON_UNIT, {"task": task_id}).all()
+    task = next(
+        (each for each, *_ in rows if (each.id, each.batch_id) == (task_id, batch_id)), None
+    )
+    if task is None:
+        raise not_found()
+    return task, [each for each, its, _ in rows if each is not task and its.era == batch.era]
+
+
+def _save(
+    session: Session,
+    grader_id: int,
+    batch: Batch,
+    task: Task,
+    others: Sequence[Task],
+    body: GradeIn,
+) -> NewGrade:
+    rubric = rubric_of(session, batch.question)
+    decisions = grades.decide(rubric, body.scores, task.asked(rubric))
+    selection: GradeSelection = "group" if body.in_group else task.selection
+    stands = selection not in OPINIONS
+    shown = {"unit": task.unit_id, "batch": batch.id, "era": batch.era}
+    answer_id = session.scalar(_ANSWER_SHOWN, shown) if stands else None
+    grade = NewGrade(task.unit_id, answer_id, decisions, stands, body.comment, not task.blind)
+    grade_id = grades.append(session, grader_id, batch, selection, [grade])
+    grades.supersede(session, batch, selection, [grade], others)
+    task.state, task.grade_id = "done", grade_id
+    task.claimed_by, task.claimed_until = grader_id, None
+    task.version += 1
+    return grade
+
+
+def _repeated_save(
+    session: Session, grader_id: int, batch: Batch, task: Task, body: GradeIn
+) -> Grade | None:
+    """A client that never heard the reply sends the same grade again."""
+    if task.grade_id is None or body.version != task.version - 1:
+        return None
+    saved = find(session, Grade, task.grade_id)
+    if (saved.grader_id, saved.rubric_version) != (grader_id, batch.question.rubric_version):
+        return None
+    decisions = rubric_of(session, batch.question).decide(body.scores)
+    return saved if (saved.decisions, saved.comment) == (decisions, body.comment) else None
+
+
+def _check_gradable(grader_id: int, batch: Batch, task: Task, body: GradeIn) -> None:
+    if batch.released:
+        raise ConflictError("This batch has been released. Change the grade in its results.")
+    if task.state == "superseded" or (task.state == "done" and task.claimed_by != grader_id):
+        raise ConflictError("Someone else has graded this answer.")
+    if task.holder not in (None, grader_id):
+        raise ConflictError("Someone else is grading this answer.")
+    if body.version != task.version:
+        raise StaleTaskError(
+            "The rubric or the grade changed while this answer was open. Check it and save again."
+        )
+    if body.in_group and task.blind:
+        raise InputError("This answer has to be graded alone.")
