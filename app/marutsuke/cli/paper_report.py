@@ -75,7 +75,7 @@ class Report:
                 [f"{_LABELS[method]} RMSE", *(f"{m:.3f}±{d:.3f}" for m, d in rmse)],
                 [f"{_LABELS[method]} coverage %", *(f"{m:.1f}±{d:.1f}" for m, d in 100 * share)],
             ]
-        return _markdown(rows)
+        return markdown(rows)
 
     def _accuracy_table(self, figure: Literal["qwk", "rmse"]) -> str:
         values = [
@@ -84,10 +84,10 @@ class Report:
         ]
         named = zip([*self.names, "Avg."], [*values, np.mean(values, axis=0)], strict=True)
         rows = [[name, *(f"{value:.3f}" for value in pair)] for name, pair in named]
-        return _markdown([["Question", "Classifier", "GP"], *rows])
+        return markdown([["Question", "Classifier", "GP"], *rows])
 
 
-def _markdown(rows: list[list[str]]) -> str:
+def markdown(rows: list[list[str]]) -> str:
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     lines = [rows[0], ["-" * width for width in widths], *rows[1:]]
     return "\n".join(f"| {' | '.join(map(set_cell_size, line, widths))} |" for line in lines)
