@@ -59,6 +59,8 @@ def read_points(cell: Cell, levels: Sequence[float] | None = None) -> float | No
     score = parse_score(cell.text)
     if score is None:
         return None
+    if levels and max(levels) == 0:  # A deduction: its minus is optional, and ○ could mean either.
+        score = Number(-abs(score.value)) if isinstance(score, Number) else cell.text
     if isinstance(score, Number):
         return _level_of_number(cell, score, levels) if levels else score.value
     if isinstance(score, Mark) and levels:

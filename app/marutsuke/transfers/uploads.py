@@ -115,7 +115,7 @@ def _answers(
     # An LMS fills score columns with placeholder zeros, so they count only once confirmed.
     if not options.confirm_scores:
         columns = replace(columns, scores={})
-    levels = {item.key: item.points for item in rubric.engine.items}
+    levels = {item.key: item.signed_points for item in rubric.engine.items}
     return [_validated(answer) for answer in read_answers(table, columns, levels)]
 
 
