@@ -1,7 +1,6 @@
 """Options and steps shared by the commands that study a fully graded file."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -19,6 +18,7 @@ from marutsuke.engine.scoring import (
 
 if TYPE_CHECKING:
     from marutsuke.engine.replay import GradedSet
+    from marutsuke.sheets.graded import GradedFile
 
 GradedPath = Annotated[
     Path, typer.Argument(metavar="FILE", help="A CSV or xlsx file: id, answer, and score or items.")
@@ -45,18 +45,23 @@ Runs = Annotated[int, typer.Option(min=1, help="How many times, each with the ne
 Seed = Annotated[int, typer.Option(min=0, help="The first run's seed.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
 
-_SCRIPTS = {"ja": re.compile("[\u3041-\u30fa]"), "zh": re.compile("[\u4e00-\u9fff]")}
-
 
 def load_graded_set(
     path: Path, items: str | None = None, language: str | None = None, outside: str | None = None
 ) -> "GradedSet":
+    return load_graded_file(path, items, language, outside)[1]
+
+
+def load_graded_file(
+    path: Path, items: str | None = None, language: str | None = None, outside: str | None = None
+) -> tuple["GradedFile", "GradedSet"]:
     from marutsuke.engine.replay import graded_set
     from marutsuke.sheets.graded import read_graded
+    from marutsuke.sheets.language import language_of
 
     file = read_graded(path, _names(items), _names(outside))
-    language = language or _language_of(file.texts)
-    return graded_set(file.texts, file.points, file.keys, language, file.outside)
+    language = language or language_of(file.texts)
+    return file, graded_set(file.texts, file.points, file.keys, language, file.outside)
 
 
 def load_scorer(choice: ScorerChoice, pool: Pool) -> Scorer:
@@ -84,10 +89,3 @@ def progress_bar(description: str) -> Iterator[Progress]:
 
 def _names(listed: str | None) -> list[str]:
     return [name.strip() for name in (listed or "").split(",") if name.strip()]
-
-
-def _language_of(texts: Sequence[str]) -> str:
-    for language, script in _SCRIPTS.items():
-        if 5 * sum(bool(script.search(text)) for text in texts) > len(texts):
-            return language
-    return "en"
