@@ -1,6 +1,6 @@
 """Accepted predictions and their audits, between rows and the engine's arrays."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,6 +9,7 @@ from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
 from marutsuke.calibration.evidence import evidence
+from marutsuke.calibration.frozen_rows import FrozenRows, frozen_rows
 from marutsuke.calibration.models import Freeze, Prediction
 from marutsuke.engine.arrays import Ints
 from marutsuke.engine.audit import Audit
@@ -23,6 +24,7 @@ from marutsuke.review.gradebook import Gradebook
 class Accepted:
     freeze: Freeze
     part: Part
+    rows: FrozenRows
     frozen: Frozen
     """Here its `units` are unit ids."""
     graded: Ints
@@ -35,12 +37,6 @@ class Accepted:
     @property
     def unchecked(self) -> int:
         return int(self.frozen.sizes[~self.part.judged(self.graded)].sum())
-
-    def predictions(self) -> Iterator[tuple[int, list[int], float]]:
-        """Each unit's id, levels and confidence."""
-        frozen = self.frozen
-        columns = frozen.units.tolist(), frozen.levels.tolist(), frozen.confidence.tolist()
-        return zip(*columns, strict=True)
 
     def among(self, unit_ids: Ints) -> Frozen:
         """For a snapshot whose rows are these sorted ids."""
@@ -61,15 +57,21 @@ def has_void_audit(session: Session, batch: Batch, rubric: StoredRubric) -> bool
     return any(freeze.basis != basis_of(batch, rubric) for freeze in freezes_of(session, batch))
 
 
+def valid_freezes(
+    session: Session, batch: Batch, rubric: StoredRubric
+) -> list[tuple[Part, Freeze]]:
+    basis = basis_of(batch, rubric)
+    valid = {freeze.part: freeze for freeze in freezes_of(session, batch) if freeze.basis == basis}
+    parts = rubric.engine.parts(batch.policy.scope)
+    return [(part, valid[part.key]) for part in parts if part.key in valid]
+
+
 def load_accepted(
     session: Session, batch: Batch, rubric: StoredRubric, gradebook: Gradebook, answers: int
 ) -> list[Accepted]:
-    basis = basis_of(batch, rubric)
-    valid = {freeze.part: freeze for freeze in freezes_of(session, batch) if freeze.basis == basis}
     return [
-        _load(session, valid[part.key], part, rubric, gradebook, answers)
-        for part in rubric.engine.parts(batch.policy.scope)
-        if part.key in valid
+        _load(session, freeze, part, rubric, gradebook, answers)
+        for part, freeze in valid_freezes(session, batch, rubric)
     ]
 
 
@@ -82,20 +84,21 @@ def add_freeze(
     record_draws(freeze, frozen.audit)
     session.add(freeze)
     session.flush()
+    levels = frozen.levels.tolist()
     rows = [
         {
             "freeze_id": freeze.id,
             "position": position,
             "unit_id": int(unit_ids[row]),
             "size": int(frozen.sizes[position]),
-            "decisions": rubric.decisions(frozen.levels[position]),
+            "decisions": rubric.decisions(levels[position]),
             "confidence": float(frozen.confidence[position]),
             "weight": float(frozen.audit.weight[position]),
         }
         for position, row in enumerate(frozen.units)
     ]
     if rows:
-        session.execute(insert(Prediction), rows)
+        session.connection().execute(insert(Prediction), rows)
 
 
 def record_draws(freeze: Freeze, audit: Audit) -> None:
@@ -117,34 +120,25 @@ def _load(
     gradebook: Gradebook,
     answers: int,
 ) -> Accepted:
-    columns = (Prediction.unit_id, Prediction.size, Prediction.decisions)
-    rows = session.execute(
-        select(*columns, Prediction.confidence, Prediction.weight)
-        .filter_by(freeze_id=freeze.id)
-        .order_by(Prediction.position)
-    ).all()
-    unit_ids, sizes, decisions, confidence, weight = zip(*rows, strict=True) if rows else [()] * 5
-    levels = np.array([*map(rubric.indices, decisions)], int).reshape(-1, len(rubric.items))
-    taken, drawn = np.array(freeze.taken, int), np.array(freeze.drawn, bool)
-    units = list(zip(unit_ids, sizes, strict=True))
-    graded = evidence(gradebook, rubric, part, freeze, units, levels)
-    size = np.array(sizes, int)
+    rows = frozen_rows(session, freeze, rubric)
+    units = list(zip(rows.units.tolist(), rows.sizes.tolist(), strict=True))
+    graded = evidence(gradebook, rubric, part, freeze, units, rows.levels)
     audit = Audit(
         answers=answers,
         delta=freeze.delta,
-        worst=part.worst_loss(levels) * size,
-        weight=np.array(weight, float),
-        loss=part.loss(levels, graded) * size,
-        taken=taken,
-        drawn=drawn,
+        worst=part.worst_loss(rows.levels) * rows.sizes,
+        weight=rows.weight,
+        loss=part.loss(rows.levels, graded) * rows.sizes,
+        taken=np.array(freeze.taken, int),
+        drawn=np.array(freeze.drawn, bool),
     )
     frozen = Frozen(
         tau=freeze.tau,
-        units=np.array(unit_ids, int),
-        sizes=size,
-        levels=levels,
-        confidence=np.array(confidence, float),
+        units=rows.units,
+        sizes=rows.sizes,
+        levels=rows.levels,
+        confidence=rows.confidence,
         estimated_rmse=freeze.estimated_rmse,
         audit=audit,
     )
-    return Accepted(freeze, part, frozen, graded)
+    return Accepted(freeze, part, rows, frozen, graded)

@@ -11,14 +11,13 @@ from sqlalchemy.orm import Session
 from marutsuke.calibration.models import ModelVersion
 from marutsuke.calibration.store import ModelStore
 from marutsuke.calibration.versions import newest_model, serving_scorer
-from marutsuke.db import now
 from marutsuke.engine.arrays import Floats, Ints
 from marutsuke.engine.scoring import Pool, Predictions, ScorerChoice
 from marutsuke.engine.snapshot import Snapshot
 from marutsuke.exams.ledger import Ledger, load_ledger
 from marutsuke.exams.models import Answer, Batch
 from marutsuke.exams.units import texts_of
-from marutsuke.review.models import Task
+from marutsuke.review.tasks import held_units
 
 
 @dataclass(frozen=True)
@@ -37,8 +36,7 @@ def view_of(session: Session, store: ModelStore, batch: Batch) -> View:
     scorer, model = serving_scorer(session, batch), newest_model(session, batch)
     scored = _predictions(store, model, ledger) if model and model.scorer == scorer else None
     unit_ids, predictions = scored or (pool_units(ledger), None)
-    claimed = select(Task.unit_id).filter_by(batch_id=batch.id).where(Task.claimed_until > now())
-    held = session.scalars(claimed.where(Task.selection != "audit")).all()
+    held = held_units(session, batch)
     snapshot = snapshot_of(ledger, scorer, unit_ids, predictions)
     snapshot = replace(snapshot, held=np.isin(unit_ids, held))
     return View(ledger, scorer, model if scored else None, unit_ids, snapshot)
@@ -59,7 +57,7 @@ def snapshot_of(
         rubric=ledger.rubric.engine,
         policy=policy,
         answers=ledger.size,
-        sizes=np.array([ledger.unit_sizes[unit_id] for unit_id in unit_ids.tolist()], int),
+        sizes=np.array([ledger.unit_sizes.get(unit_id, 0) for unit_id in unit_ids.tolist()], int),
         graded=graded_levels(ledger, unit_ids),
         random=np.isin(unit_ids, [unit_id or 0 for unit_id in ledger.gradebook.random_units]),
         held=np.zeros(len(unit_ids), bool),
@@ -79,9 +77,10 @@ def pool_units(ledger: Ledger) -> Ints:
 
 def graded_levels(ledger: Ledger, unit_ids: Ints) -> Ints:
     levels = ledger.rubric.engine.unjudged(len(unit_ids))
-    for row, unit_id in enumerate(unit_ids.tolist()):
-        if standing := ledger.gradebook.units.get(unit_id):
-            levels[row] = ledger.rubric.indices(standing.decisions)
+    graded = ledger.gradebook.units
+    rows = np.flatnonzero(np.isin(unit_ids, [unit_id or 0 for unit_id in graded]))
+    if len(rows):
+        levels[rows] = [ledger.rubric.indices(graded[u].decisions) for u in unit_ids[rows].tolist()]
     return levels
 
 

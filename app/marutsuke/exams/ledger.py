@@ -1,20 +1,25 @@
-"""All that is stored about a batch, read once. Results, states and plans are derived from it."""
+"""What is stored about a batch, or about some of its answers. Results and plans derive from it."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
-from marutsuke.calibration.freezes import Accepted, load_accepted
-from marutsuke.engine.rubric import UNJUDGED
-from marutsuke.exams.models import Answer, Batch, Unit
+from marutsuke.calibration.freezes import Accepted, load_accepted, valid_freezes
+from marutsuke.calibration.frozen_rows import FrozenRows, frozen_rows
+from marutsuke.calibration.models import Prediction
+from marutsuke.engine.rubric import UNJUDGED, Part
+from marutsuke.exams.models import Answer, Batch
+from marutsuke.exams.rule_checks import Broken, broken_among, broken_in
 from marutsuke.questions.models import rubric_of
-from marutsuke.questions.rubrics import WAIVER, StoredRubric
-from marutsuke.questions.text_rules import TextRule
-from marutsuke.review.gradebook import Gradebook, load_gradebook
+from marutsuke.questions.rubrics import WAIVER, Decisions, StoredRubric, in_force
+from marutsuke.review.gradebook import Gradebook, counts_for, load_gradebook
+from marutsuke.review.models import Grade
 
 
 class AnswerRow(NamedTuple):
@@ -26,78 +31,163 @@ class AnswerRow(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Ledger:
+class Extract:
+    """Enough to score some answers. It has all the answers of each frozen unit that it names."""
+
     batch: Batch
     rubric: StoredRubric
     answers: list[AnswerRow]
     gradebook: Gradebook
-    accepted: list[Accepted]
-    """The frozen predictions that still hold, one entry for each part."""
-    size: int
-    """The N that errors are averaged over. Absent and withdrawn answers would only flatter it."""
-    broken: dict[int | None, tuple[TextRule, ...]]
-    """The text rules that each unit breaks, if any."""
+    broken: Broken
+    frozen: list[tuple[Part, FrozenRows]]
+    scores_stand: bool
+    """Whether the model's scores count yet. Until then nobody sees them: the audit is blind."""
+    last_graded_at: datetime | None
+
+    def decisions(self, answer: AnswerRow) -> Decisions:
+        """People's. An answer's own come before its unit's."""
+        own, unit = self.gradebook.answers.get(answer.id), self.gradebook.units.get(answer.unit_id)
+        return (unit.decisions if unit else {}) | (own.decisions if own else {})
 
     @cached_property
     def unit_sizes(self) -> Counter[int | None]:
-        """How many answers take their score from each unit, having no grade of their own."""
+        """How many answers take their score from each unit: neither a grade of their own nor a
+        rule has settled them."""
         settled = {
             answer_id
             for answer_id, own in self.gradebook.answers.items()
             if UNJUDGED not in self.rubric.indices(own.decisions)
         }
-        settled |= {a.id for a in self.answers if a.unit_id in self.broken and self._zeroed(a)}
+        if any(rule.penalty == "zero" for rule in self.rubric.rules):
+            settled.update(answer.id for answer in self.answers if self._is_zeroed(answer))
         return Counter(a.unit_id for a in self.answers if not (a.withdrawn or a.id in settled))
-
-    def decisions(self, answer: AnswerRow) -> dict[str, str]:
-        own, unit = self.gradebook.answers.get(answer.id), self.gradebook.units.get(answer.unit_id)
-        return (unit.decisions if unit else {}) | (own.decisions if own else {})
-
-    def _zeroed(self, answer: AnswerRow) -> bool:
-        waiver = self.decisions(answer).get(WAIVER)
-        return self.rubric.tally(
-            self.rubric.indices({}), self.broken[answer.unit_id], waiver
-        ).zeroed
 
     @cached_property
     def outgrown(self) -> set[int]:
         """Frozen units that late answers have joined. No audit covers those, so a person must."""
+        sizes = self.unit_sizes
         return {
             unit_id
-            for frozen in (each.frozen for each in self.accepted)
-            for unit_id, size in zip(frozen.units.tolist(), frozen.sizes.tolist(), strict=True)
-            if self.unit_sizes[unit_id] > size
+            for _, rows in self.frozen
+            for unit_id, size in zip(rows.units.tolist(), rows.sizes.tolist(), strict=True)
+            if sizes.get(unit_id, 0) > size
         }
 
-    @cached_property
-    def scores_stand(self) -> bool:
-        """Whether the model's scores count yet. Until then nobody sees them: the audit is blind."""
-        policy = self.batch.policy
-        if policy.target is None or len(self.accepted) < len(
-            self.rubric.engine.parts(policy.scope)
-        ):
-            return False
-        if self.batch.released or not policy.audit:
-            return True
-        return all(each.frozen.audit.proves(policy.target_of(each.part)) for each in self.accepted)
+    def _is_zeroed(self, answer: AnswerRow) -> bool:
+        broken = self.broken.get(answer.unit_id)
+        rules = in_force(broken, self.decisions(answer).get(WAIVER)) if broken else ()
+        return any(rule.penalty == "zero" for rule in rules)
 
 
-def load_ledger(session: Session, batch: Batch) -> Ledger:
-    rubric = rubric_of(session, batch.question, batch.rubric_version)
-    absent = Answer.text.is_(None)
-    answers = session.execute(
-        select(Answer.id, Answer.external_id, Answer.unit_id, absent, Answer.withdrawn)
-        .filter_by(batch_id=batch.id)
-        .order_by(Answer.id)
-    )
-    rows = list(map(AnswerRow._make, answers))
+@dataclass(frozen=True)
+class Ledger(Extract):
+    """The whole batch."""
+
+    accepted: list[Accepted] = field(repr=False)
+    """The frozen predictions that still hold, one entry for each part."""
+    size: int
+    """The N that errors are averaged over. Absent and withdrawn answers would only flatter it."""
+
+
+def load_ledger(session: Session, batch: Batch, rubric: StoredRubric | None = None) -> Ledger:
+    """Under the batch's own rubric, or as it would be under another."""
+    rubric = rubric or rubric_of(session, batch.question, batch.rubric_version)
+    answers = _answers(session, Answer.batch_id == batch.id)
     gradebook = load_gradebook(session, batch)
-    size = sum(not (row.absent or row.withdrawn) for row in rows)
+    size = sum(not (row.absent or row.withdrawn) for row in answers)
     accepted = load_accepted(session, batch, rubric, gradebook, size)
-    texts = select(Unit.id, Unit.text).filter_by(question_id=batch.question_id)
-    broken: dict[int | None, tuple[TextRule, ...]] = {
-        unit_id: rules
-        for unit_id, text in (session.execute(texts) if rubric.rules else ())
-        if (rules := rubric.broken_by(text))
-    }
-    return Ledger(batch, rubric, rows, gradebook, accepted, size, broken)
+    return Ledger(
+        batch=batch,
+        rubric=rubric,
+        answers=answers,
+        gradebook=gradebook,
+        broken=broken_in(session, batch.question, rubric),
+        frozen=[(each.part, each.rows) for each in accepted],
+        scores_stand=_stand(batch, rubric, accepted),
+        last_graded_at=gradebook.grades[-1].created_at if gradebook.grades else None,
+        accepted=accepted,
+        size=size,
+    )
+
+
+def load_extract(
+    session: Session, batch: Batch, answers: Sequence[AnswerRow], stand: bool
+) -> Extract:
+    """For up to some thousand answers. `stand` is from `scores_stand`."""
+    rubric = rubric_of(session, batch.question, batch.rubric_version)
+    units = {answer.unit_id for answer in answers if answer.unit_id}
+    blanks = [answer.id for answer in answers if not answer.unit_id]
+    frozen = [
+        (part, frozen_rows(session, freeze, rubric).among(units))
+        for part, freeze in (valid_freezes(session, batch, rubric) if stand else ())
+    ]
+    frozen_units = {unit_id for _, rows in frozen for unit_id in rows.units.tolist()}
+    members = answers_in(session, batch, unit_ids=frozen_units) if frozen_units else []
+    about = select(Grade.id).where(Grade.unit_id.in_(units) | Grade.answer_id.in_(blanks))
+    last = select(Grade.created_at).where(counts_for(batch)).order_by(Grade.id.desc()).limit(1)
+    return Extract(
+        batch=batch,
+        rubric=rubric,
+        answers=sorted({*answers, *members}),
+        gradebook=load_gradebook(session, batch, Grade.id.in_(about)),
+        broken=broken_among(session, rubric, units),
+        frozen=frozen,
+        scores_stand=stand,
+        last_graded_at=session.scalar(last),
+    )
+
+
+def answers_in(
+    session: Session,
+    batch: Batch,
+    *,
+    answer_ids: Collection[int] = (),
+    unit_ids: Collection[int] = (),
+) -> list[AnswerRow]:
+    # Written so that the database looks the ids up, instead of going through the batch.
+    ours = Answer.batch_id + 0 == batch.id
+    return _answers(session, Answer.id.in_(answer_ids) | Answer.unit_id.in_(unit_ids), ours)
+
+
+def scores_stand(session: Session, batch: Batch) -> bool:
+    """The ledger's, from only the grades that its audit rests on."""
+    rubric = rubric_of(session, batch.question, batch.rubric_version)
+    freezes = [freeze for _, freeze in valid_freezes(session, batch, rubric)]
+    if not _all_frozen(batch, rubric, len(freezes)) or _needs_no_proof(batch):
+        return _all_frozen(batch, rubric, len(freezes))
+    since = select(Grade.unit_id).where(
+        Grade.question_id == batch.question_id,
+        Grade.id > min(freeze.last_grade_id for freeze in freezes),
+        select(Prediction.id)
+        .where(
+            Prediction.unit_id == Grade.unit_id,
+            (Prediction.freeze_id + 0).in_([f.id for f in freezes]),
+        )
+        .exists(),
+    )
+    gradebook = load_gradebook(session, batch, Grade.unit_id.in_(since.correlate(None)))
+    present = (Answer.batch_id == batch.id, Answer.text.is_not(None), ~Answer.withdrawn)
+    size = session.scalars(select(func.count()).where(*present)).one()
+    return _stand(batch, rubric, load_accepted(session, batch, rubric, gradebook, size))
+
+
+def _stand(batch: Batch, rubric: StoredRubric, accepted: Sequence[Accepted]) -> bool:
+    proofs = (each.frozen.audit.proves(batch.policy.target_of(each.part)) for each in accepted)
+    return _all_frozen(batch, rubric, len(accepted)) and (_needs_no_proof(batch) or all(proofs))
+
+
+def _all_frozen(batch: Batch, rubric: StoredRubric, parts: int) -> bool:
+    return batch.policy.target is not None and parts == len(rubric.engine.parts(batch.policy.scope))
+
+
+def _needs_no_proof(batch: Batch) -> bool:
+    return batch.released or not batch.policy.audit
+
+
+def _answers(session: Session, *which: ColumnElement[bool]) -> list[AnswerRow]:
+    absent = Answer.text.is_(None)
+    query = select(Answer.id, Answer.external_id, Answer.unit_id, absent, Answer.withdrawn)
+    session.flush()
+    # The connection's rows skip the ORM's work on each, which would double the time.
+    rows = session.connection().execute(query.where(*which).order_by(Answer.id))
+    return list(map(AnswerRow._make, rows.all()))

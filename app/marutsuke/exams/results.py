@@ -1,16 +1,30 @@
-"""Each answer's final score, derived from grades, rules and accepted predictions in that order."""
+"""Each answer's final score, derived from rules, grades and accepted predictions in that order."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
-from marutsuke.exams.ledger import AnswerRow, Ledger
+import numpy as np
+from sqlalchemy.orm import Session
+
+from marutsuke.exams.ledger import (
+    AnswerRow,
+    Extract,
+    answers_in,
+    load_extract,
+    load_ledger,
+    scores_stand,
+)
+from marutsuke.exams.models import Batch
 from marutsuke.exams.schemas import Source, Status
-from marutsuke.questions.rubrics import WAIVER, Marks
+from marutsuke.questions.rubrics import WAIVER, Decisions, Marks
 from marutsuke.questions.text_rules import TextRule
 from marutsuke.review.gradebook import GradeRow
-from marutsuke.review.models import BLIND
+from marutsuke.review.models import ANONYMOUS
+
+_MOST_LOOKED_UP = 10_000  # Beyond this it is quicker to read the whole batch.
 
 
 class Score(NamedTuple):
@@ -42,6 +56,11 @@ class Result(NamedTuple):
     updated_at: datetime
     subtotals: dict[str, float]
     broken_rules: tuple[TextRule, ...]
+    decisions: Decisions
+    """The level of each item as it counts; empty if there is no score, or a rule gave it."""
+    unit_id: int | None
+    grader_id: int | None
+    """Who had the last word, if a person did."""
 
 
 _OPEN = Score(None, None, None, "in_review")
@@ -50,13 +69,19 @@ _WITHDRAWN = Score(None, "rule", None, "withdrawn")
 
 
 class Scoresheet:
-    def __init__(self, ledger: Ledger) -> None:
+    """Works out each unit once, and each combination of levels once."""
+
+    def __init__(self, ledger: Extract) -> None:
         self._ledger = ledger
-        self._items = [item.key for item in ledger.rubric.items]
+        self._gradebook = ledger.gradebook
+        self._tally = cache(ledger.rubric.tally)
+        self._nothing = tuple(ledger.rubric.indices({}))
         self._predicted = _standing_predictions(ledger)
+        self._by_unit: dict[int, Score] = {}
+        self._revised_at = revised_at = ledger.batch.revised_at
+        self._model_status: Status = "final" if ledger.batch.released else "provisional"
         # Any grade can complete the audit, or reopen it, and so change every model score.
-        times = [grade.created_at for grade in ledger.gradebook.grades[-1:]]
-        self._last_change = max([ledger.batch.revised_at, *times])
+        self._last_change = max(revised_at, ledger.last_graded_at or revised_at)
 
     @cached_property
     def _conflicts(self) -> set[int]:
@@ -65,82 +90,117 @@ class Scoresheet:
     def score(self, answer: AnswerRow) -> Score:
         if answer.withdrawn:
             return _WITHDRAWN
-        gradebook = self._ledger.gradebook
-        own, unit = gradebook.answers.get(answer.id), gradebook.units.get(answer.unit_id)
-        rubric, decisions = self._ledger.rubric, self._ledger.decisions(answer)
-        broken = self._ledger.broken.get(answer.unit_id, ()) if answer.unit_id else None
-        marks = rubric.tally(rubric.indices(decisions), broken, decisions.get(WAIVER))
-        if marks.zeroed:
-            return Score(marks, "rule", 1.0, "final")
-        if marks.complete:
-            seen = own or (unit and answer.id in unit.seen)
-            return Score(marks, "human" if seen else "duplicate", 1.0, "final")
-        if answer.absent:
-            return _ABSENT
-        if answer.unit_id is None:
-            scores = dict.fromkeys(self._items, 0.0) | marks.scores
-            return Score(marks._replace(scores=scores, complete=True), "rule", 1.0, "final")
-        predicted, confidence = self._predicted.get(answer.unit_id, ({}, 0.0))
-        marks = rubric.tally(rubric.indices(predicted | decisions), broken, decisions.get(WAIVER))
-        if not marks.complete:
-            return _OPEN
-        status: Status = "final" if self._ledger.batch.released else "provisional"
-        return Score(marks, "model", confidence, status)
+        if answer.unit_id is None or answer.id in self._gradebook.answers:
+            return self._work_out(answer, graded_as="human")
+        if (score := self._by_unit.get(answer.unit_id)) is None:
+            score = self._by_unit[answer.unit_id] = self._work_out(answer, graded_as="duplicate")
+        if score.source == "duplicate" and answer.id in self._gradebook.units[answer.unit_id].seen:
+            return Score(score.marks, "human", 1.0, "final")
+        return score
 
     def result(self, answer: AnswerRow) -> Result:
-        score = self.score(answer)
-        latest = self._ledger.gradebook.latest(answer.id, answer.unit_id)
-        updated_at = self._ledger.batch.revised_at
-        if score.source in ("model", None):
+        marks, source, confidence, status = self.score(answer)
+        latest = self._gradebook.latest(answer.id, answer.unit_id)
+        updated_at = self._revised_at
+        if source in ("model", None):
             updated_at = self._last_change
         elif latest:
             updated_at = max(updated_at, latest.created_at)
         return Result(
-            answer.id,
-            answer.external_id,
-            score.total,
-            score.scores,
-            *score[1:],
+            answer_id=answer.id,
+            external_id=answer.external_id,
+            total=marks.total if marks else None,
+            scores=marks.scores if marks else None,
+            source=source,
+            confidence=confidence,
+            status=status,
             conflict=answer.unit_id in self._conflicts,
             comment=_comment(latest, answer),
             revision=latest.id if latest else 0,
             updated_at=updated_at,
-            subtotals=score.marks.subtotals if score.marks else {},
-            broken_rules=score.marks.broken_rules if score.marks else (),
+            subtotals=marks.subtotals if marks else {},
+            broken_rules=marks.broken_rules if marks else (),
+            decisions=marks.decisions if marks else {},
+            unit_id=answer.unit_id,
+            grader_id=latest.grader_id if latest and source in ("human", "duplicate") else None,
         )
 
+    def _work_out(self, answer: AnswerRow, graded_as: Source) -> Score:
+        rubric, decisions = self._ledger.rubric, self._ledger.decisions(answer)
+        graded = tuple(rubric.indices(decisions)) if decisions else self._nothing
+        broken = self._ledger.broken.get(answer.unit_id, ()) if answer.unit_id else None
+        marks = self._tally(graded, broken, decisions.get(WAIVER))
+        if marks.complete:
+            return Score(marks, "rule" if marks.zeroed else graded_as, 1.0, "final")
+        if answer.absent:
+            return _ABSENT
+        if answer.unit_id is None:
+            scores = {item.key: marks.scores.get(item.key, 0.0) for item in rubric.items}
+            return Score(marks._replace(scores=scores, complete=True), "rule", 1.0, "final")
+        if answer.unit_id not in self._predicted:
+            return _OPEN
+        levels, confidence = self._predicted[answer.unit_id]
+        if decisions:
+            levels = tuple(rubric.indices(rubric.decisions(levels) | marks.decisions))
+        marks = self._tally(levels, broken, decisions.get(WAIVER))
+        return Score(marks, "model", confidence, self._model_status) if marks.complete else _OPEN
 
-def results_of(ledger: Ledger) -> list[Result]:
+
+def results_of(ledger: Extract) -> list[Result]:
     return list(map(Scoresheet(ledger).result, ledger.answers))
+
+
+def results_for(
+    session: Session,
+    batch: Batch,
+    *,
+    answer_ids: Collection[int] = (),
+    unit_ids: Collection[int] = (),
+    stand: bool | None = None,
+) -> list[Result]:
+    """The batch's answers with these ids or in these units, in order, without reading the others.
+
+    A caller that has just asked `scores_stand` can pass its answer on as `stand`.
+    """
+    if len(answer_ids) + len(unit_ids) > _MOST_LOOKED_UP:
+        ledger, ids, units = load_ledger(session, batch), set(answer_ids), set(unit_ids)
+        answers = [each for each in ledger.answers if each.id in ids or each.unit_id in units]
+        return list(map(Scoresheet(ledger).result, answers))
+    answers = answers_in(session, batch, answer_ids=answer_ids, unit_ids=unit_ids)
+    stand = scores_stand(session, batch) if stand is None else stand
+    return list(map(Scoresheet(load_extract(session, batch, answers, stand)).result, answers))
 
 
 def _comment(grade: GradeRow | None, answer: AnswerRow) -> str:
     """A marker comments on a text. A teacher who corrects it knows the student, and may say so."""
-    if grade and (grade.selection in BLIND or grade.answer_id == answer.id):
+    if grade and (grade.selection in ANONYMOUS or grade.answer_id == answer.id):
         return grade.comment
     return ""
 
 
-def _standing_predictions(ledger: Ledger) -> dict[int, tuple[dict[str, str], float]]:
-    """By unit: the model's points, and its confidence in the least sure part of them."""
-    predicted: dict[int, tuple[dict[str, str], float]] = {}
-    for accepted in ledger.accepted if ledger.scores_stand else ():
-        columns = [(column, ledger.rubric.items[column]) for column in accepted.part.columns]
-        for unit_id, levels, confidence in accepted.predictions():
-            scores, least = predicted.get(unit_id, ({}, 1.0))
-            scores |= {item.key: item.levels[levels[column]].id for column, item in columns}
-            predicted[unit_id] = scores, min(least, confidence)
-    return {unit_id: each for unit_id, each in predicted.items() if unit_id not in ledger.outgrown}
+def _standing_predictions(ledger: Extract) -> dict[int, tuple[tuple[int, ...], float]]:
+    """By unit: the model's levels, and its confidence in the least sure part of them."""
+    if not ledger.scores_stand:
+        return {}
+    units = np.unique(np.concatenate([rows.units for _, rows in ledger.frozen]))
+    levels, confidence = ledger.rubric.engine.unjudged(len(units)), np.ones(len(units))
+    for part, rows in ledger.frozen:
+        at = np.searchsorted(units, rows.units)
+        levels[at[:, None], part.columns] = rows.levels[:, part.columns]
+        confidence[at] = np.minimum(confidence[at], rows.confidence)
+    kept = ~np.isin(units, list(ledger.outgrown))
+    predicted = zip(map(tuple, levels[kept].tolist()), confidence[kept].tolist(), strict=True)
+    return dict(zip(units[kept].tolist(), predicted, strict=True))
 
 
-def _conflicts(ledger: Ledger) -> set[int]:
+def _conflicts(ledger: Extract) -> set[int]:
     """Units in which an imported grade disagrees with another."""
     gradebook = ledger.gradebook
-    opinions: defaultdict[tuple[int, str], set[str]] = defaultdict(set)
+    opinions: defaultdict[tuple[int, str], set[float]] = defaultdict(set)
     for own in gradebook.answers.values():
         unit_id = own.latest.unit_id
         if unit_id is not None and own.latest.selection in ("imported", "dev"):
-            unit = gradebook.units.get(unit_id)
-            for key, level in (*own.decisions.items(), *(unit.decisions.items() if unit else ())):
-                opinions[unit_id, key].add(level)
-    return {unit_id for (unit_id, _), levels in opinions.items() if len(levels) > 1}
+            for standing in filter(None, (own, gradebook.units.get(unit_id))):
+                for key, points in ledger.rubric.scores(standing.decisions).items():
+                    opinions[unit_id, key].add(points)
+    return {unit_id for (unit_id, _), points in opinions.items() if len(points) > 1}

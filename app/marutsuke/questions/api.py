@@ -27,7 +27,7 @@ def create_question(body: QuestionIn, session: Db, user: Caller) -> QuestionOut:
 @router.get("/courses/{course_id}/questions")
 def list_questions(course_id: PathId, session: Db, user: Caller) -> list[QuestionOut]:
     course = open_course(session, user, course_id, "reviewer")
-    return [service.describe(session, q) for q in service.questions_in(session, course.id)]
+    return [service.describe(session, q) for q in service.questions_for(session, user, course.id)]
 
 
 @router.get("/questions/{question_id}")

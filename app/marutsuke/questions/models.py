@@ -7,6 +7,7 @@ from marutsuke.db import Base, Document, now
 from marutsuke.engine.scoring import ScorerChoice
 from marutsuke.engine.snapshot import Policy
 from marutsuke.questions.rubrics import StoredRubric
+from marutsuke.review.marking import Marking
 
 
 class Question(Base):
@@ -21,6 +22,9 @@ class Question(Base):
     policy: Mapped[Policy] = mapped_column(Document(Policy))
     """What its next batch starts with."""
     scorer: Mapped[ScorerChoice] = mapped_column(Document(ScorerChoice))
+    marking: Mapped[Marking] = mapped_column(
+        Document(Marking), default=Marking(), server_default="{}"
+    )
     era: Mapped[int] = mapped_column(default=1)
     """Rises when its grades are retired. Batches share grades only within an era."""
     generation: Mapped[int] = mapped_column(default=1)

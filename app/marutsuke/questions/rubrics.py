@@ -70,12 +70,18 @@ def count_id(none_id: str, count: int, or_more: bool) -> str:
     return f"{none_id}x{count}{'+' * or_more}" if count else none_id
 
 
+def in_force(broken: Iterable[TextRule], waiver: str | None) -> tuple[TextRule, ...]:
+    return tuple(rule for rule in broken if waiver not in ("all", rule.penalty))
+
+
 class Marks(NamedTuple):
     """What an answer is worth. Shared between equal answers, so never change one."""
 
     total: float
     scores: dict[str, float]
     """Each judged item's points: 0 if its condition failed, negative if it deducts."""
+    decisions: Decisions
+    """The levels behind those points; none if a rule gave them."""
     subtotals: dict[str, float]
     """By aspect, before the cap, the text rules and the floor."""
     broken_rules: tuple[TextRule, ...]
@@ -138,14 +144,15 @@ class StoredRubric:
         self, indices: Sequence[int], broken: Sequence[TextRule] | None, waiver: str | None = None
     ) -> Marks:
         """`mark`, for a caller that has the `indices` and `broken_by` already."""
-        rules = tuple(rule for rule in broken or () if waiver not in ("all", rule.penalty))
+        rules = in_force(broken or (), waiver)
         zeroed = any(rule.penalty == "zero" for rule in rules)
         scores = dict.fromkeys(self._index, 0.0) if zeroed else self._points(indices)
         lost = sum(rule.penalty for rule in rules if rule.penalty != "zero")
         floor = 0.0 if zeroed or broken is None else self.floor
         total = round(max(floor, min(sum(scores.values()), self.max_points) - lost), 9)
         complete = len(scores) == len(self.items)
-        return Marks(total, scores, self._by_aspect(scores), rules, zeroed, complete)
+        decisions = {} if zeroed else self.decisions(indices)
+        return Marks(total, scores, decisions, self._by_aspect(scores), rules, zeroed, complete)
 
     def decide(self, scores: Mapping[str, float]) -> Decisions:
         """The levels that these points stand for. A deduction may be written without its minus.

@@ -27,7 +27,7 @@ from marutsuke.questions.schemas import (
     ScorerIn,
     policy_fields,
 )
-from marutsuke.review import tasks
+from marutsuke.review import tasks, teams
 from marutsuke.review.gradebook import has_grades
 
 _OF_RUBRIC = ("max_points", "cap", "rules", "floor", "aspects")
@@ -40,12 +40,18 @@ class WordingChangedError(ConflictError):
 def open_question(session: Session, user: User, question_id: int, needs: CourseRole) -> Question:
     question = find(session, Question, question_id)
     open_course(session, user, question.course_id, needs)
+    teams.check_on_team(session, user, question)
     return question
 
 
 def questions_in(session: Session, course_id: int) -> Sequence[Question]:
     query = select(Question).filter_by(course_id=course_id).order_by(Question.id)
     return session.scalars(query).all()
+
+
+def questions_for(session: Session, user: User, course_id: int) -> list[Question]:
+    """A reviewer sees only the questions that they may mark."""
+    return [q for q in questions_in(session, course_id) if teams.is_on_team(session, user, q)]
 
 
 def create_question(session: Session, user: User, body: QuestionIn) -> Question:
