@@ -22,7 +22,7 @@ _MOST_NAMED = 1000
 _INSERT = insert(Grade.__table__).returning(Grade.id)  # type: ignore[arg-type]
 _UNPLANNED = select(Batch.id).where(
     Batch.question_id == bindparam("question"),
-    Batch.released_rubric.is_(None),
+    Batch.released_rubric.is_(None) | (Batch.id == bindparam("batch")),
     ~exists().where(Job.batch_id == Batch.id, Job.kind == "plan", Job.state == "queued"),
 )
 _TASKS = (
@@ -87,7 +87,8 @@ def append(
         "rubric_version": batch.rubric_version,
     }
     ids = session.scalars(_INSERT, [context | vars(grade) for grade in grades]).all()
-    for batch_id in session.scalars(_UNPLANNED, {"question": batch.question_id}).all():
+    affected = {"question": batch.question_id, "batch": batch.id}
+    for batch_id in session.scalars(_UNPLANNED, affected).all():
         jobs.request_plan(session, batch.question_id, batch_id)
     return max(ids)
 
