@@ -3,10 +3,10 @@
 The plan is drafted without a lock, so that saves never wait for it, and carried out under one.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from marutsuke.calibration.freezes import add_freeze, basis_of, record_draws
@@ -18,15 +18,14 @@ from marutsuke.db import now
 from marutsuke.engine.forecast import forecast
 from marutsuke.engine.planner import plan
 from marutsuke.engine.rubric import UNJUDGED
-from marutsuke.engine.snapshot import Plan, Request, Workload
-from marutsuke.exams import tallies
+from marutsuke.engine.snapshot import Plan, Workload
+from marutsuke.exams import pass_marks, tallies
 from marutsuke.exams.ledger import Ledger
 from marutsuke.exams.models import Batch, Outlook, Tally
 from marutsuke.jobs import service as jobs
 from marutsuke.jobs.models import ACTIVE
 from marutsuke.review import tasks
-from marutsuke.review.gradebook import counts_for
-from marutsuke.review.models import Grade
+from marutsuke.review.models import Planned
 from marutsuke.review.tasks import Offer
 
 
@@ -37,6 +36,7 @@ class Draft:
     workload: Workload
     premises: object
     tally: Tally
+    queue: tasks.Changes
 
 
 def draft(session: Session, store: ModelStore, batch: Batch) -> Draft:
@@ -46,7 +46,8 @@ def draft(session: Session, store: ModelStore, batch: Batch) -> Draft:
     planned = plan(view.snapshot, np.random.default_rng())
     target = 0.0 if planned.by_hand else batch.policy.target or 0.0
     workload = forecast(view.snapshot, [target])[0]
-    return Draft(view, planned, workload, premises, tallies.tally_of(view.ledger, stamp))
+    queue = tasks.compare(session, batch, _offers(view, planned), view.ledger.gradebook.last_id)
+    return Draft(view, planned, workload, premises, tallies.tally_of(view.ledger, stamp), queue)
 
 
 def carry_out(session: Session, drafted: Draft) -> None:
@@ -57,9 +58,11 @@ def carry_out(session: Session, drafted: Draft) -> None:
         jobs.request_plan(session, batch.question_id, batch.id)
         return
     _freeze(session, view, planned)
+    before = batch.tally
     tallies.store(session, batch, drafted.tally)
+    pass_marks.follow_up(session, batch, before)
     _track_blindness(view.ledger, planned)
-    tasks.offer(session, batch, _offers(session, view, planned))
+    tasks.apply(session, batch, drafted.queue)
     no_model = planned.by_hand and view.scorer is None and batch.policy.target is not None
     batch.outlook = Outlook(
         taus=dict(planned.taus),
@@ -114,30 +117,27 @@ def _track_blindness(ledger: Ledger, planned: Plan) -> None:
         batch.blindness = "shown"
 
 
-def _late_duplicates(view: View, planned: Plan) -> list[Request]:
-    asked = {request.unit for request in planned.requests}
-    gaps = view.snapshot.graded == UNJUDGED
-    return [
-        Request(row, tuple(np.flatnonzero(gaps[row]).tolist()), "chosen")
-        for row in np.searchsorted(view.unit_ids, sorted(view.ledger.outgrown)).tolist()
-        if row not in asked and gaps[row].any()
-    ]
-
-
-def _offers(session: Session, view: View, planned: Plan) -> list[Offer]:
-    ledger = view.ledger
-    since = select(Grade.unit_id).where(counts_for(ledger.batch))
-    # The next plan, which those grades have asked for, decides about these units.
-    graded_since = set(session.scalars(since.where(Grade.id > ledger.gradebook.last_id)))
-    keys = [item.key for item in ledger.rubric.items]
+def _offers(view: View, planned: Plan) -> list[Offer]:
+    keys = [item.key for item in view.ledger.rubric.items]
     unit_ids, sizes = view.unit_ids.tolist(), view.snapshot.sizes.tolist()
-    return [
-        Offer(
-            unit_id=unit_ids[request.unit],
-            size=max(sizes[request.unit], 1),
-            spared=[key for column, key in enumerate(keys) if column not in request.columns],
-            selection=request.selection,
-        )
-        for request in (*planned.requests, *_late_duplicates(view, planned))
-        if unit_ids[request.unit] not in graded_since
-    ]
+    offers: dict[int, Offer] = {}
+    for row, columns, selection in _wanted(view, planned):
+        spared = [key for column, key in enumerate(keys) if column not in columns]
+        offers.setdefault(row, Offer(unit_ids[row], max(sizes[row], 1), spared, selection))
+    return list(offers.values())
+
+
+def _wanted(view: View, planned: Plan) -> Iterator[tuple[int, Sequence[int], Planned]]:
+    """The planner's requests, then late copies of frozen answers, then those near a pass mark."""
+    for request in planned.requests:
+        yield request.unit, request.columns, request.selection
+    ledger = view.ledger
+    near = pass_marks.units_to_grade(ledger.batch) if ledger.scores_stand else []
+    further: dict[Planned, list[int]] = {
+        "chosen": sorted(ledger.outgrown),
+        "borderline": [unit_id for unit_id in near if ledger.unit_sizes[unit_id]],
+    }
+    for selection, unit_ids in further.items():
+        for row in np.searchsorted(view.unit_ids, unit_ids).tolist():
+            if gaps := np.flatnonzero(view.snapshot.graded[row] == UNJUDGED).tolist():
+                yield row, gaps, selection

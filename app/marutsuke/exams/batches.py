@@ -10,11 +10,13 @@ from marutsuke.accounts.models import CourseRole, User
 from marutsuke.db import find
 from marutsuke.exams.models import Batch
 from marutsuke.questions.models import Question
+from marutsuke.review import teams
 
 
 def open_batch(session: Session, user: User, batch_id: int, needs: CourseRole) -> Batch:
     batch = find(session, Batch, batch_id)
     open_course(session, user, batch.question.course_id, needs)
+    teams.check_on_team(session, user, batch.question)
     return batch
 
 

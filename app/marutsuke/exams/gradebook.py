@@ -1,18 +1,23 @@
 """An exam's marks: a row for each student, who is known by the same id in every batch."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select, union
 from sqlalchemy.orm import Session
 
-from marutsuke.exams.ledger import AnswerRow, Ledger, load_ledger
+from marutsuke.errors import InputError
+from marutsuke.exams import tallies
+from marutsuke.exams.ledger import load_ledger
 from marutsuke.exams.models import Answer, Batch, Exam
-from marutsuke.exams.results import Result, Scoresheet
+from marutsuke.exams.results import Result, results_for, results_of
 from marutsuke.exams.schemas import Source
 from marutsuke.exams.service import batches_in
+from marutsuke.fields import LARGEST_ID
+from marutsuke.questions.models import rubric_of
 from marutsuke.questions.rubrics import StoredRubric
+from marutsuke.web.paging import Window
 
 Standing = Literal["scored", "blank", "open", "absent", "withdrawn"]
 
@@ -28,6 +33,7 @@ class Mark:
     scores: dict[str, float] | None = None
     source: Source | None = None
     comment: str = ""
+    subtotals: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,30 +67,94 @@ _NO_ROW = Mark("absent")
 
 
 def exam_gradebook(session: Session, exam: Exam) -> ExamGradebook:
+    return gradebook_of(session, batches_in(session, exam.id))
+
+
+def gradebook_of(session: Session, batches: Sequence[Batch]) -> ExamGradebook:
     """Every student, in the order of the upload."""
+    columns = [results_of(load_ledger(session, batch)) for batch in batches]
+    students = dict.fromkeys(result.external_id for results in columns for result in results)
+    return _assemble(session, batches, columns, students)
+
+
+def gradebook_page(
+    session: Session, exam: Exam, window: Window, search: str = ""
+) -> tuple[ExamGradebook, str | None]:
+    """Students in order of id, and the next cursor: an answer's id, which names nobody in a log."""
     batches = batches_in(session, exam.id)
-    ledgers = [load_ledger(session, batch) for batch in batches]
-    columns = [_marks(ledger) for ledger in ledgers]
-    named = select(Answer.external_id, Answer.name).where(Answer.name.is_not(None))
-    names = dict(session.execute(named.join(Batch).filter_by(exam_id=exam.id)).all())
-    students = [
-        StudentRow(student, names.get(student), [marks.get(student, _NO_ROW) for marks in columns])
-        for student in dict.fromkeys(student for marks in columns for student in marks)
+    students = _next_students(session, batches, window, search)
+    shown = students[: window.limit]
+    on_page = Answer.external_id.in_(shown)
+    columns = [
+        results_for(
+            session,
+            batch,
+            answer_ids=session.scalars(
+                select(Answer.id).filter_by(batch_id=batch.id).where(on_page)
+            ).all(),
+            stand=tallies.scores_stand(session, batch),
+        )
+        for batch in batches
     ]
-    return ExamGradebook(batches, [ledger.rubric for ledger in ledgers], students)
+    book = _assemble(session, batches, columns, shown, on_page)
+    if len(students) <= window.limit:
+        return book, None
+    return book, str(next(mark.answer_id for mark in book.students[-1].marks if mark.answer_id))
 
 
-def _marks(ledger: Ledger) -> dict[str, Mark]:
-    sheet = Scoresheet(ledger)
-    return {answer.external_id: _mark(answer, sheet.result(answer)) for answer in ledger.answers}
+def _next_students(
+    session: Session, batches: Sequence[Batch], window: Window, search: str
+) -> Sequence[str]:
+    """One more than a page. Each batch's index gives its next few, so no page costs more."""
+    ids = select(Answer.external_id).order_by(Answer.external_id).limit(window.limit + 1)
+    if window.cursor:
+        last = session.get(Answer, min(int(window.cursor), LARGEST_ID))
+        if last is None or last.batch_id not in {batch.id for batch in batches}:
+            raise InputError("This page no longer exists. Start again from the first one.")
+        ids = ids.where(Answer.external_id > last.external_id)
+    if search:
+        ids = ids.where(
+            Answer.external_id.icontains(search, autoescape=True)
+            | Answer.name.icontains(search, autoescape=True)
+        )
+    merged = union(*(select(ids.filter_by(batch_id=batch.id).subquery()) for batch in batches))
+    return session.scalars(merged.order_by("external_id").limit(window.limit + 1)).all()
 
 
-def _mark(answer: AnswerRow, result: Result) -> Mark:
+def _assemble(
+    session: Session,
+    batches: Sequence[Batch],
+    columns: Sequence[Sequence[Result]],
+    students: Iterable[str],
+    *only: ColumnElement[bool],
+) -> ExamGradebook:
+    named = select(Answer.external_id, Answer.name).where(Answer.name.is_not(None), *only)
+    names = dict(session.execute(named.where(Answer.batch_id.in_([b.id for b in batches]))).all())
+    marks = [{result.external_id: _mark(result) for result in results} for results in columns]
+    return ExamGradebook(
+        batches,
+        [rubric_of(session, batch.question, batch.rubric_version) for batch in batches],
+        [
+            StudentRow(student, names.get(student), [each.get(student, _NO_ROW) for each in marks])
+            for student in students
+        ],
+    )
+
+
+def _mark(result: Result) -> Mark:
     standing: Standing = "scored"
     if result.status in ("absent", "withdrawn"):
         standing = result.status
     elif result.total is None:
         standing = "open"
-    elif answer.unit_id is None and result.source == "rule":
+    elif result.unit_id is None and result.source == "rule":
         standing = "blank"
-    return Mark(standing, answer.id, result.total, result.scores, result.source, result.comment)
+    return Mark(
+        standing,
+        result.answer_id,
+        result.total,
+        result.scores,
+        result.source,
+        result.comment,
+        result.subtotals,
+    )

@@ -3,7 +3,7 @@ from datetime import datetime
 from typing import Literal
 
 from sqlalchemy import JSON, ForeignKey, UniqueConstraint
-from sqlalchemy.orm import Mapped, mapped_column, relationship, validates
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from marutsuke.db import FRESH_IDS, Base, Document, now
 from marutsuke.engine.snapshot import ByHand, Policy, Workload
@@ -60,6 +60,23 @@ class Tally:
         return self.counts.get("open", 0)
 
 
+@dataclass(frozen=True)
+class Borderline:
+    """The students near a pass mark, and by batch the units to grade for them next."""
+
+    students: int = 0
+    units: dict[int, list[int]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class PassCheck:
+    """Two are equal if they looked at the same cut scores and results."""
+
+    cut_scores: list[float]
+    stamps: dict[int, Stamp]
+    borderline: Borderline = field(default=Borderline(), compare=False)
+
+
 class Exam(Base):
     """Batches that are released together. A single upload is an exam of one question."""
 
@@ -70,7 +87,12 @@ class Exam(Base):
     title: Mapped[str]
     cut_scores: Mapped[list[float]] = mapped_column(JSON, default=list, server_default="[]")
     """Its pass marks, lowest first. A total that equals one has reached it."""
+    pass_check: Mapped[PassCheck | None] = mapped_column(Document(PassCheck))
     created_at: Mapped[datetime] = mapped_column(default=now)
+
+    def reached(self, total: float | None) -> float | None:
+        """The highest pass mark that this total reaches."""
+        return max((c for c in self.cut_scores if total is not None and total >= c), default=None)
 
 
 class Batch(Base):
@@ -98,11 +120,6 @@ class Batch(Base):
 
     exam: Mapped[Exam] = relationship()
     question: Mapped[Question] = relationship()
-
-    @validates("exam")
-    def _share_course(self, _key: str, exam: Exam) -> Exam:
-        exam.course_id = exam.course_id or self.question.course_id
-        return exam
 
     @property
     def released(self) -> bool:

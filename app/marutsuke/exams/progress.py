@@ -1,17 +1,16 @@
 """Where a batch stands. Only the release is decided: the rest follows from tasks and audits."""
 
-from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from marutsuke.calibration.versions import newest_model, training_job
-from marutsuke.exams import tallies
+from marutsuke.exams import pass_marks, tallies
 from marutsuke.exams.ledger import Ledger
 from marutsuke.exams.models import Batch, Tally
 from marutsuke.exams.schemas import Assurance, BatchOut, Bound, Counts, Proof, State
 from marutsuke.jobs.models import ACTIVE, Job
 from marutsuke.jobs.schemas import JobOut
 from marutsuke.questions.schemas import policy_fields
-from marutsuke.review.models import Task
+from marutsuke.review import tasks
 from marutsuke.web.language import Translate
 
 
@@ -29,7 +28,8 @@ def describe(session: Session, ledger: Ledger, gettext: Translate = str) -> Batc
 def _describe(session: Session, batch: Batch, tally: Tally, gettext: Translate) -> BatchOut:
     counts = Counts.model_validate({"total": sum(tally.counts.values()), **tally.counts})
     job = None if batch.released else training_job(session, batch)
-    state = _state(session, batch, tally, job)
+    borderline = pass_marks.waiting_in(session, batch, tally)
+    state = _state(session, batch, tally, job) if borderline is None else "reviewing"
     assurance: Assurance | None = None
     if state in ("done", "released"):
         assurance = "certified" if batch.policy.audit or not counts.model else "estimated"
@@ -41,6 +41,7 @@ def _describe(session: Session, batch: Batch, tally: Tally, gettext: Translate) 
         id=batch.id,
         exam_id=batch.exam_id,
         question_id=batch.question_id,
+        question_title=batch.question.title,
         title=batch.exam.title,
         state=state,
         counts=counts,
@@ -52,7 +53,8 @@ def _describe(session: Session, batch: Batch, tally: Tally, gettext: Translate) 
         proof=Proof.model_validate(checked) if checked and batch.policy.audit else None,
         queued=batch.outlook.queued,
         workload=batch.outlook.workload,
-        to_go=_to_go(batch, tally),
+        to_go=borderline or _to_go(batch, tally),
+        borderline=borderline,
         by_hand=batch.outlook.by_hand,
         taus=batch.outlook.taus,
         job=job and JobOut.of(job, gettext),
@@ -64,9 +66,8 @@ def _describe(session: Session, batch: Batch, tally: Tally, gettext: Translate) 
 def _state(session: Session, batch: Batch, tally: Tally, job: Job | None) -> State:
     if batch.released:
         return "released"
-    has_tasks = exists().where(Task.batch_id == batch.id, Task.state == "open")
-    if not (tally.open or tally.behind or session.scalar(select(has_tasks))):
-        return "done"
+    if not tally.open:  # Second opinions may still be out.
+        return "reviewing" if tally.behind or tasks.has_open(session, batch) else "done"
     if tally.checked and batch.policy.audit and not batch.outlook.by_hand:
         return "auditing"
     if tally.checked or batch.outlook.by_hand or batch.outlook.taus:

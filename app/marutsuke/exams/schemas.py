@@ -73,6 +73,7 @@ class BatchOut(PolicyOut):
     id: int
     exam_id: int
     question_id: int
+    question_title: str
     title: str
     state: State
     counts: Counts
@@ -85,6 +86,10 @@ class BatchOut(PolicyOut):
     queued: int = Field(description="Distinct answers left for people before the audit.")
     workload: Workload | None = Field(description="The grades that people will give in all.")
     to_go: int | None = Field(description="How many of those are likely still to come.")
+    borderline: int | None = Field(
+        description="Answers to grade because a student is near a pass mark; 0 while that is "
+        "being worked out. Null before that stage and after it."
+    )
     by_hand: ByHand | Literal["no-model"] | None = Field(description="Why people grade them all.")
     taus: dict[str, float | None] = Field(description="τ by item key, or under “” for the total.")
     job: JobOut | None = Field(description="The work that is running, or that last failed.")

@@ -52,15 +52,24 @@ def latest(session: Session, batch: Batch) -> Tally:
         return stored
     if stored and stored.rows > QUICK_ROWS and jobs.jobs_of(session, batch.id, "plan", ACTIVE):
         return replace(stored, behind=True)
-    return _read(session, batch, stamp)
+    return recount(session, batch)
 
 
 def scores_stand(session: Session, batch: Batch) -> bool:
     """As `Ledger.scores_stand`, except that the very newest grades may not count yet."""
     tally, stamp = latest(session, batch), stamp_of(session, batch)
     if tally.stamp.revised_at != stamp.revised_at:
-        tally = _read(session, batch, stamp)  # A new audit may have begun, and it is blind.
+        tally = recount(session, batch)  # A new audit may have begun, and it is blind.
     return tally.scores_stand
+
+
+def recount(session: Session, batch: Batch) -> Tally:
+    """Exact, however long it takes."""
+    stamp = stamp_of(session, batch)
+    known: dict[tuple[int, Stamp], Tally] = session.info.setdefault("tallies", {})
+    if (batch.id, stamp) not in known:
+        known[batch.id, stamp] = tally_of(load_ledger(session, batch), stamp)
+    return known[batch.id, stamp]
 
 
 def store(session: Session, batch: Batch, tally: Tally) -> None:
@@ -68,13 +77,6 @@ def store(session: Session, batch: Batch, tally: Tally) -> None:
     batch.tally = tally
     if tally.stamp != stamp_of(session, batch):
         jobs.request_plan(session, batch.question_id, batch.id)
-
-
-def _read(session: Session, batch: Batch, stamp: Stamp) -> Tally:
-    known: dict[tuple[int, Stamp], Tally] = session.info.setdefault("tallies", {})
-    if (batch.id, stamp) not in known:
-        known[batch.id, stamp] = tally_of(load_ledger(session, batch), stamp)
-    return known[batch.id, stamp]
 
 
 def _checked(ledger: Ledger) -> Checked:

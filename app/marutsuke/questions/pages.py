@@ -1,36 +1,14 @@
 from fastapi import APIRouter, Request, Response
 
-from marutsuke.accounts import courses
 from marutsuke.accounts.api import LedCourse
-from marutsuke.accounts.auth import Caller
 from marutsuke.exams import progress
-from marutsuke.exams.batches import batches_of, unreleased_batches
+from marutsuke.exams.batches import batches_of
 from marutsuke.questions import service
 from marutsuke.questions.api import LedQuestion
 from marutsuke.web.dependencies import Db
 from marutsuke.web.templates import render
 
 router = APIRouter()
-
-
-@router.get("/")
-def home(request: Request, session: Db, user: Caller) -> Response:
-    """Every question, with the batches that are still being worked on."""
-    overview = [
-        (
-            course,
-            courses.role_in(session, user, course.id),
-            [
-                (
-                    question,
-                    [progress.status(session, b) for b in unreleased_batches(session, question.id)],
-                )
-                for question in service.questions_in(session, course.id)
-            ],
-        )
-        for course in courses.courses_of(session, user)
-    ]
-    return render(request, "questions/home.html", overview=overview)
 
 
 @router.get("/courses/{course_id}/questions/new")

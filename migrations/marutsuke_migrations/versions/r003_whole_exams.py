@@ -10,6 +10,7 @@ down_revision = "r002"
 def upgrade() -> None:
     op.add_column("exams", sa.Column("course_id", sa.Integer()))
     op.add_column("exams", sa.Column("cut_scores", sa.JSON(), nullable=False, server_default="[]"))
+    op.add_column("exams", sa.Column("pass_check", sa.JSON()))
     op.add_column("batches", sa.Column("released_at", sa.DateTime()))
     op.add_column("batches", sa.Column("tally", sa.JSON()))
     op.create_index(op.f("ix_batches_exam_id"), "batches", ["exam_id"])
