@@ -43,13 +43,17 @@ function bodyOf(form) {
   for (const field of form.querySelectorAll("[name]")) {
     const [, name, key] = field.name.match(/^([^.]+)(?:\.(.*))?$/s);
     const value = fieldValue(field);
-    if (key === undefined) body[name] = value;
+    const list = name.match(/^(.+)\[\]$/)?.[1];
+    if (list) body[list] = [...(body[list] ?? []), ...(value === null ? [] : [value])];
+    else if (key === undefined) body[name] = value;
     else body[name] = { ...body[name], ...(value !== null && { [key]: value }) };
   }
   return body;
 }
 
 export function fieldValue(field) {
+  if (field.type === "checkbox" && field.name.endsWith("[]"))
+    return field.checked ? field.value : null;
   if (field.type === "checkbox") return field.checked;
   if ("json" in field.dataset) return JSON.parse(field.value);
   if ("fromFragment" in field.dataset) return location.hash.slice(1);
