@@ -7,20 +7,50 @@ x-marutsuke: &marutsuke
     MARUTSUKE_BROKER_URL: redis://redis/0
     MARUTSUKE_PUBLIC_URL: ${MARUTSUKE_PUBLIC_URL:-}
     MARUTSUKE_ENCODER: ${MARUTSUKE_ENCODER:-}
+    MARUTSUKE_WEBHOOK_NETWORKS: ${MARUTSUKE_WEBHOOK_NETWORKS:-}
     PGPASSWORD: &password ${POSTGRES_PASSWORD:?Choose a POSTGRES_PASSWORD}
-    # The port is published on loopback only, so whoever forwards to it is this host's proxy.
-    FORWARDED_ALLOW_IPS: "*"
+    # The port is published on loopback only, so this host's proxy arrives from Docker's network.
+    FORWARDED_ALLOW_IPS: 172.16.0.0/12,192.168.0.0/16
   volumes: [data:/data]
   depends_on:
-    postgres: { condition: service_healthy }
+    migrate: { condition: service_completed_successfully }
+    redis: { condition: service_healthy }
+
+x-worker: &worker
+  <<: *marutsuke
+  healthcheck:
+    test: [CMD, marutsuke, check, worker]
+    start_period: 30s
 
 services:
   web:
     <<: *marutsuke
+    command: [serve, --no-browser]
     ports: ["127.0.0.1:8000:8000"]
-  worker:
+    healthcheck:
+      test: [CMD, marutsuke, check, web]
+      start_period: 30s
+  light-worker:
+    <<: *worker
+    command: [worker, --queue, light]
+  model-worker:
+    <<: *worker
+    command: [worker, --queue, model, --queue, tuning]
+  gpu-worker:
+    <<: *worker
+    profiles: [gpu]
+    build: { context: ., args: { FLAGS: --gpu } }
+    command: [worker, --queue, model, --queue, tuning]
+    deploy:
+      resources:
+        reservations:
+          devices: [{ driver: nvidia, count: 1, capabilities: [gpu] }]
+  migrate:
     <<: *marutsuke
-    command: [worker]
+    command: [migrate]
+    restart: "no"
+    depends_on:
+      postgres: { condition: service_healthy }
   postgres:
     image: postgres:17
     restart: unless-stopped
@@ -35,7 +65,12 @@ services:
   redis:
     image: redis:7
     restart: unless-stopped
-    command: [redis-server, --maxmemory-policy, noeviction]
+    # It carries only the ids of jobs, which are sent again if they are lost.
+    command: [redis-server, --maxmemory-policy, noeviction, --save, ""]
+    healthcheck:
+      test: [CMD, redis-cli, ping]
+      interval: 2s
+      retries: 30
 
 volumes:
   data:

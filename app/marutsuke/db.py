@@ -26,6 +26,7 @@ from marutsuke.errors import NotFoundError
 from marutsuke.settings import Settings
 
 CONNECTIONS = 16
+SQLITE_FILE = "marutsuke.db"
 T = TypeVar("T")
 Row = TypeVar("Row", bound="Base")
 
@@ -97,7 +98,7 @@ def not_found() -> NotFoundError:
 class Database:
     def __init__(self, settings: Settings) -> None:
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        url = URL.create("sqlite", database=str(settings.data_dir / "marutsuke.db"))
+        url = URL.create("sqlite", database=str(settings.data_dir / SQLITE_FILE))
         if settings.database_url:
             url = make_url(settings.database_url)
         self.engine = create_engine(
@@ -106,10 +107,13 @@ class Database:
         if self.engine.dialect.name == "sqlite":
             event.listen(self.engine, "connect", _configure_sqlite)
 
+    def session(self) -> Session:
+        return Session(self.engine, expire_on_commit=False)
+
     @contextmanager
     def transaction(self) -> Iterator[Session]:
         """Services never commit: the request or job that called them does, here."""
-        with Session(self.engine, expire_on_commit=False) as session, session.begin():
+        with self.session() as session, session.begin():
             yield session
 
 
@@ -122,5 +126,6 @@ def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
         PRAGMA journal_mode = WAL;
         PRAGMA synchronous = FULL;
         PRAGMA foreign_keys = ON;
+        PRAGMA secure_delete = ON;
         """
     )

@@ -1,6 +1,7 @@
 """Errors meant for users. Each keeps its message as a template, so that pages can translate it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import ClassVar
 
 
@@ -8,6 +9,7 @@ class UserError(Exception):
     """Something that a user can put right, with a message that names the cause."""
 
     status: ClassVar[int] = 400
+    headers: Mapping[str, str] | None = None
 
     def __init__(self, template: str, /, **values: object) -> None:
         super().__init__(template.format(**values))
@@ -24,6 +26,7 @@ class UserError(Exception):
 
 class SignInError(UserError):
     status = 401
+    headers = MappingProxyType({"WWW-Authenticate": "Bearer"})
 
 
 class ForbiddenError(UserError):
@@ -54,3 +57,8 @@ class ModelError(UserError):
     """A model could not be downloaded, loaded or trained. Trying again unchanged will not help."""
 
     status = 503
+
+
+class OutageError(UserError):
+    status = 503
+    headers = MappingProxyType({"Retry-After": "2"})

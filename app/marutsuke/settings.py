@@ -2,13 +2,18 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Annotated, Literal
 
 from platformdirs import user_data_path
-from pydantic import Field
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import BeforeValidator, Field, IPvAnyNetwork, PositiveInt
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from marutsuke.engine.presets import NO_ENCODER
 from marutsuke.engine.scoring import Runtime, ScorerChoice
+
+
+def _listed(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
 class Settings(BaseSettings):
@@ -20,6 +25,10 @@ class Settings(BaseSettings):
     encoder: str | None = None
     device: str = "auto"
     public_url: str | None = None
+    log_level: Literal["debug", "info", "warning", "error"] = "warning"
+    requests_per_minute: PositiveInt = 12_000
+    webhook_networks: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, BeforeValidator(_listed)] = ()
+    """Private networks that webhooks may reach."""
 
     def with_encoder(self, choice: ScorerChoice) -> ScorerChoice:
         """A scorer that names no encoder gets this site's, unless that leaves it none to tune."""
@@ -30,3 +39,10 @@ class Settings(BaseSettings):
     @property
     def runtime(self) -> Runtime:
         return Runtime(device=self.device, embeddings=self.data_dir / "embeddings")
+
+    def runtime_for(self, question_id: int) -> Runtime:
+        """Each question has its own embeddings, so that they can be deleted with its answers."""
+        return replace(self.runtime, embeddings=self.question_folder("vectors", question_id))
+
+    def question_folder(self, kind: Literal["models", "vectors"], question_id: int) -> Path:
+        return self.data_dir / kind / str(question_id)

@@ -1,26 +1,45 @@
 """The database schema, as Alembic revisions."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from alembic import command
 from alembic.config import Config
-from sqlalchemy import Connection, Engine
-
-_FIRST = {
-    # SQLite alters a table by copying it and dropping the old one, which must not cascade.
-    "sqlite": ("PRAGMA foreign_keys = OFF", "BEGIN IMMEDIATE"),
-    "postgresql": ("SELECT pg_advisory_xact_lock(20270102)",),
-}
+from sqlalchemy import Connection, Engine, text
 
 
-def migrate(engine: Engine) -> None:
+def migrate(engine: Engine, revision: str = "head") -> None:
     """All or nothing, and safe when several processes start at once."""
-    with engine.begin() as connection:
-        connection.detach()  # So that its settings never come back out of the pool.
-        for statement in _FIRST[connection.dialect.name]:
-            connection.exec_driver_sql(statement)
-        command.upgrade(config_for(connection), "head")
+    exclusive = _exclusive_sqlite if engine.dialect.name == "sqlite" else _exclusive_postgres
+    with engine.begin() as connection, exclusive(connection):
+        command.upgrade(config_for(connection), revision)
 
 
 def config_for(connection: Connection) -> Config:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "marutsuke_migrations:")
     return config
+
+
+@contextmanager
+def _exclusive_postgres(connection: Connection) -> Iterator[None]:
+    connection.exec_driver_sql("SELECT pg_advisory_xact_lock(20270102)")
+    yield
+
+
+@contextmanager
+def _exclusive_sqlite(connection: Connection) -> Iterator[None]:
+    """SQLite alters a table by copying it and dropping the old one.
+
+    The drop must not cascade, nor make it forget which ids it has given out.
+    """
+    connection.detach()  # So that the pragma never comes back out of the pool.
+    run = connection.exec_driver_sql
+    run("PRAGMA foreign_keys = OFF")
+    run("BEGIN IMMEDIATE")
+    counts = run("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_sequence'").first()
+    given_out = run("SELECT name, seq FROM sqlite_sequence").mappings().all() if counts else []
+    yield
+    for row in given_out:
+        keep = "UPDATE sqlite_sequence SET seq = :seq WHERE name = :name AND seq < :seq"
+        connection.execute(text(keep), row)

@@ -7,11 +7,11 @@ from sqlalchemy import update
 
 from marutsuke.accounts import credentials, users
 from marutsuke.db import Database, now
+from marutsuke.jobs.models import QUEUES
 from marutsuke.main import create_app
 from marutsuke.review.models import Task
 from marutsuke_migrations import migrate
 from marutsuke_workers.embedded import run_next
-from marutsuke_workers.supervisor import QUEUES
 from tests.support.clients import Client
 
 

@@ -1,15 +1,16 @@
 """Running jobs on Celery. Messages carry only an id, so losing the broker loses nothing."""
 
-from time import monotonic, sleep
+from contextlib import suppress
+from pathlib import Path
 
 from celery import Celery
-from celery.exceptions import OperationalError
 
 from marutsuke.db import Database
 from marutsuke.jobs import leases
 from marutsuke.jobs.models import Queue
 from marutsuke.settings import Settings
-from marutsuke_workers.runner import POLL_SECONDS, SWEEP_SECONDS, outlasting, run_job, sweep
+from marutsuke_workers import chores
+from marutsuke_workers.runner import POLL_SECONDS, run_job
 
 TASK = "marutsuke.run_job"
 
@@ -27,20 +28,20 @@ def consume(settings: Settings, queue: Queue) -> None:
     app.worker_main(["--quiet", "worker", f"--queues={queue}", f"--hostname={queue}@%h", *options])
 
 
-def relay(settings: Settings, database: Database) -> None:
+def relay(settings: Settings, database: Database, heartbeat: Path) -> None:
     """Hand committed jobs to the broker, and again if nothing comes of it."""
     app = _celery(settings)
-    swept = 0.0
-    while True:
-        with outlasting(OperationalError):
-            if monotonic() - swept > SWEEP_SECONDS:
-                sweep(database)
-                swept = monotonic()
-            with database.transaction() as session:
-                due = leases.take_unsent(session)
-            for job_id, queue in due:
-                app.send_task(TASK, [job_id], queue=queue)
-            sleep(POLL_SECONDS)
+
+    def send_due() -> None:
+        with database.transaction() as session:
+            due = leases.take_unsent(session)
+        for job_id, queue in due:
+            app.send_task(TASK, [job_id], queue=queue)
+        with suppress(PermissionError):  # Another user's worker on this machine has the file.
+            heartbeat.touch()
+
+    chores.start(settings, database)
+    chores.repeat(send_due, POLL_SECONDS)
 
 
 def _celery(settings: Settings) -> Celery:
@@ -49,6 +50,7 @@ def _celery(settings: Settings) -> Celery:
         task_acks_late=True,
         task_ignore_result=True,
         worker_prefetch_multiplier=1,
+        worker_hijack_root_logger=False,
         worker_enable_remote_control=False,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,

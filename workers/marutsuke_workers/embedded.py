@@ -1,24 +1,23 @@
 """Running jobs without a broker, by polling their table."""
 
-from time import monotonic, sleep
+from functools import partial
 
 from marutsuke.db import Database
 from marutsuke.jobs import leases
 from marutsuke.jobs.models import Queue
 from marutsuke.settings import Settings
-from marutsuke_workers.runner import POLL_SECONDS, SWEEP_SECONDS, outlasting, run_job, sweep
+from marutsuke_workers import chores
+from marutsuke_workers.runner import POLL_SECONDS, run_job
+
+_WAITED_FOR: tuple[Queue, ...] = ("light", "model")
 
 
 def poll(settings: Settings, queue: Queue) -> None:
     database = Database(settings)
-    swept = 0.0
-    while True:
-        with outlasting():
-            if queue == "light" and monotonic() - swept > SWEEP_SECONDS:
-                sweep(database)
-                swept = monotonic()
-            if not run_next(settings, database, queue):
-                sleep(POLL_SECONDS)
+    if queue == "light":
+        chores.start(settings, database)
+    pause = POLL_SECONDS if queue in _WAITED_FOR else 5 * POLL_SECONDS
+    chores.repeat(partial(run_next, settings, database, queue), pause)
 
 
 def run_next(settings: Settings, database: Database, queue: Queue) -> bool:

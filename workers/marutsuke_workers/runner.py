@@ -1,25 +1,20 @@
 """Running jobs. The embedded runner and Celery both come here."""
 
 import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
-from time import sleep
-
-from sqlalchemy.exc import OperationalError
 
 from marutsuke.db import Database
 from marutsuke.errors import UserError
 from marutsuke.jobs import leases
 from marutsuke.jobs import service as jobs
 from marutsuke.jobs.models import Job
-from marutsuke.review import claims
 from marutsuke.settings import Settings
 from marutsuke_workers import handlers
 from marutsuke_workers.attempt import Attempt, LeaseLostError
 
 POLL_SECONDS = 0.05
-SWEEP_SECONDS = 1.0
 log = logging.getLogger(__name__)
 
 
@@ -29,6 +24,7 @@ def run_job(settings: Settings, database: Database, job_id: int) -> None:
         job = leases.start(session, job_id)
     if job is None:
         return
+    log.info("job", extra={"job_id": job.id, "kind": job.kind, "attempt": job.attempts})
     attempt = Attempt(settings, database, job)
     with attempt.heartbeat(), suppress(LeaseLostError):
         try:
@@ -39,26 +35,9 @@ def run_job(settings: Settings, database: Database, job_id: int) -> None:
             with database.transaction() as session:
                 jobs.end(session, attempt.row(session), "failed", _for_users(error))
         except Exception:
-            log.exception("Job %d (%s) crashed", job.id, job.kind)
+            log.exception("job crashed", extra={"job_id": job.id, "kind": job.kind})
             with database.transaction() as session:
                 leases.give_back(session, attempt.row(session))
-
-
-def sweep(database: Database) -> None:
-    """Take back what dead workers and departed graders still hold."""
-    for recover in (leases.recover_one, claims.expire_one_batch):
-        with database.transaction() as session:
-            recover(session)
-
-
-@contextmanager
-def outlasting(outage: type[Exception] = OperationalError) -> Iterator[None]:
-    """For the body of a loop that has to carry on when a server comes back."""
-    try:
-        yield
-    except (OperationalError, outage) as error:
-        log.warning("Trying again shortly: %s", error)
-        sleep(SWEEP_SECONDS)
 
 
 def _handler(job: Job) -> Callable[[Attempt], None]:

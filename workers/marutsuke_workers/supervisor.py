@@ -7,14 +7,14 @@ import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import get_args
 
 from marutsuke.jobs.models import Queue
+from marutsuke.operations import logs
 from marutsuke.settings import Settings
 
-QUEUES: tuple[Queue, ...] = get_args(Queue)
 Work = Callable[[Settings, Queue], None]
 _CHECK_SECONDS = 0.5
+_YIELDING = 10
 log = logging.getLogger(__name__)
 
 
@@ -50,7 +50,9 @@ def _keep_running(work: Work, settings: Settings, queue: Queue, stop: threading.
 
 def _child(work: Work, settings: Settings, queue: Queue) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on.
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(processName)s: %(message)s")
+    logs.configure(settings.log_level)
+    if queue != "light" and hasattr(os, "nice"):
+        os.nice(_YIELDING)  # On a shared machine, graders' requests go before any model.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     work(settings, queue)
 

@@ -87,7 +87,8 @@ def train(attempt: Attempt, lesson: Lesson) -> Trained:
 
 
 def _scorer(attempt: Attempt, lesson: Lesson, choice: ScorerChoice, weights: Path | None) -> Scorer:
-    job, runtime = attempt.job, attempt.settings.runtime
+    job = attempt.job
+    runtime = attempt.settings.runtime_for(job.question_id)
     key = (runtime, job.batch_id, job.generation, choice, lesson.unit_ids.tobytes())
     if key in _warm:
         return _warm[key]

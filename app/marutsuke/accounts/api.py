@@ -4,7 +4,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request
 
 from marutsuke.accounts import courses, credentials, users
-from marutsuke.accounts.auth import Caller
+from marutsuke.accounts.auth import Caller, WholeAccount
 from marutsuke.accounts.models import Course, Credential, User
 from marutsuke.accounts.schemas import (
     CourseIn,
@@ -26,7 +26,7 @@ from marutsuke.web.dependencies import Db, PathId, site_url
 router = APIRouter(tags=["accounts"])
 
 
-def _admin(user: Caller) -> User:
+async def _admin(user: WholeAccount) -> User:
     users.require_admin(user)
     return user
 
@@ -70,18 +70,18 @@ def change_user(user_id: PathId, body: UserChange, session: Db, admin: Admin) ->
 
 
 @router.get("/tokens", response_model=list[TokenOut])
-def list_tokens(session: Db, user: Caller) -> Sequence[Credential]:
+def list_tokens(session: Db, user: WholeAccount) -> Sequence[Credential]:
     return credentials.tokens_of(session, user)
 
 
 @router.post("/tokens", status_code=201)
-def add_token(body: NewToken, session: Db, user: Caller) -> IssuedToken:
-    """The token acts as you, and is shown this once."""
-    return IssuedToken(token=credentials.issue(session, "token", user, body.label))
+def add_token(body: NewToken, session: Db, user: WholeAccount) -> IssuedToken:
+    """The token acts as you, within its course and access, and is shown this once."""
+    return IssuedToken(token=courses.issue_token(session, user, **body.model_dump()))
 
 
 @router.delete("/tokens/{token_id}", status_code=204)
-def revoke_token(token_id: PathId, session: Db, user: Caller) -> None:
+def revoke_token(token_id: PathId, session: Db, user: WholeAccount) -> None:
     credentials.revoke(session, Credential.id == token_id, Credential.user_id == user.id)
 
 
@@ -91,7 +91,7 @@ def list_courses(session: Db, user: Caller) -> Sequence[Course]:
 
 
 @router.post("/courses", status_code=201, response_model=CourseOut)
-def create_course(body: CourseIn, session: Db, user: Caller) -> Course:
+def create_course(body: CourseIn, session: Db, user: WholeAccount) -> Course:
     return courses.create_course(session, user, body.name)
 
 

@@ -6,12 +6,13 @@ from typing import Annotated
 from fastapi import Depends, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from marutsuke.accounts import credentials
+from marutsuke.accounts import credentials, rates
 from marutsuke.accounts.models import User
-from marutsuke.errors import ForbiddenError, SignInError
-from marutsuke.web.dependencies import Db
+from marutsuke.errors import ForbiddenError
+from marutsuke.web.dependencies import Db, is_https
 
 COOKIE = "marutsuke_session"
+_READING = ("GET", "HEAD")
 _Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
@@ -27,17 +28,17 @@ def set_cookie(request: Request, response: Response, secret: str) -> None:
         max_age=int(credentials.LIFETIMES["session"].total_seconds()),
         httponly=True,
         samesite="lax",
-        secure=request.url.scheme == "https",
+        secure=is_https(request),
     )
 
 
 async def check_csrf(request: Request, bearer: _Bearer) -> None:
     """Guards the whole API. With a bearer token the cookie is ignored, so nothing is at stake."""
-    if bearer or request.method == "GET":
+    if bearer or request.method in _READING:
         return
     cookie = request.cookies.get(COOKIE)
     if not cookie:
-        raise _not_signed_in()
+        raise credentials.not_signed_in()
     sent = request.headers.get("X-CSRF-Token", "")
     if not secrets.compare_digest(sent.encode(), csrf_token(cookie).encode()):
         raise ForbiddenError("This page is out of date. Reload it and try again.")
@@ -45,18 +46,28 @@ async def check_csrf(request: Request, bearer: _Bearer) -> None:
 
 def _current_user(request: Request, session: Db, bearer: _Bearer) -> User:
     if bearer:
-        user = credentials.holder(session, "token", bearer.credentials)
+        found = credentials.holder(session, "token", bearer.credentials)
     else:
-        user = credentials.holder(session, "session", request.cookies.get(COOKIE, ""))
-    if user is None:
-        raise _not_signed_in()
+        found = credentials.holder(session, "session", request.cookies.get(COOKIE, ""))
+    if found is None:
+        raise credentials.not_signed_in()
+    user, access = found
     # An error page is rendered after the transaction, when the row can no longer be read.
-    request.state.me = {"label": user.label, "role": user.role}
+    request.state.me = {"id": user.id, "label": user.label, "role": user.role}
+    rates.count_request(request, user)
+    if access == "read" and request.method not in _READING:
+        raise ForbiddenError("This token can only read.")
     return user
 
 
-def _not_signed_in() -> SignInError:
-    return SignInError("Sign in, or send a valid API token as “Authorization: Bearer TOKEN”.")
-
-
 Caller = Annotated[User, Depends(_current_user)]
+
+
+async def _unconfined(user: Caller) -> User:
+    if user.confined_to is not None:
+        raise ForbiddenError("This token opens one course, and nothing outside it.")
+    return user
+
+
+WholeAccount = Annotated[User, Depends(_unconfined)]
+"""The caller, for what belongs to no one course."""

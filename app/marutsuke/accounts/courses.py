@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from marutsuke.accounts.models import Course, CourseRole, Membership, User
+from marutsuke.accounts import credentials
+from marutsuke.accounts.models import Access, Course, CourseRole, Membership, User
 from marutsuke.db import find, not_found
 from marutsuke.errors import ConflictError, ForbiddenError
 
@@ -22,12 +23,16 @@ def create_course(session: Session, user: User, name: str) -> Course:
 
 def courses_of(session: Session, user: User) -> Sequence[Course]:
     query = select(Course).order_by(Course.name, Course.id)
+    if user.confined_to is not None:
+        query = query.filter_by(id=user.confined_to)
     if user.role != "admin":
         query = query.join(Membership).where(Membership.user_id == user.id)
     return session.scalars(query).all()
 
 
 def role_in(session: Session, user: User, course_id: int) -> CourseRole | None:
+    if user.confined_to not in (None, course_id):
+        return None
     if user.role == "admin":
         return "teacher"
     membership = _membership(session, course_id, user)
@@ -37,13 +42,28 @@ def role_in(session: Session, user: User, course_id: int) -> CourseRole | None:
 
 
 def open_course(session: Session, user: User, course_id: int, needs: CourseRole) -> Course:
+    require_role(session, user, course_id, needs)
+    return find(session, Course, course_id)
+
+
+def require_role(session: Session, user: User, course_id: int, needs: CourseRole) -> CourseRole:
     """The one access check. An outsider cannot tell a course from one that does not exist."""
     role = role_in(session, user, course_id)
     if role is None:
         raise not_found()
     if needs == "teacher" and role != "teacher":
         raise ForbiddenError("Only a teacher can do this.")
-    return find(session, Course, course_id)
+    return role
+
+
+def issue_token(
+    session: Session, user: User, label: str, course_id: int | None, access: Access
+) -> str:
+    if course_id is not None:
+        open_course(session, user, course_id, "reviewer")
+    return credentials.issue(
+        session, "token", user, label=label, course_id=course_id, access=access
+    )
 
 
 def members(session: Session, course: Course) -> list[tuple[User, CourseRole]]:

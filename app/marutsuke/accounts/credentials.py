@@ -5,12 +5,12 @@ import secrets
 from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy import ColumnElement, bindparam, delete, select
 from sqlalchemy.orm import Session
 
-from marutsuke.accounts.models import Credential, CredentialKind, User
+from marutsuke.accounts.models import Access, Credential, CredentialKind, User
 from marutsuke.db import now
-from marutsuke.errors import InputError
+from marutsuke.errors import InputError, SignInError
 
 LIFETIMES: dict[CredentialKind, timedelta] = {
     "session": timedelta(days=14),
@@ -18,6 +18,18 @@ LIFETIMES: dict[CredentialKind, timedelta] = {
     "password-link": timedelta(days=7),
     "sign-in-link": timedelta(days=1),
 }
+
+# Built once, since every request runs it.
+_NAMED = (
+    (Credential.kind == bindparam("of_kind"))
+    & (Credential.digest == bindparam("with_digest"))
+    & (Credential.expires_at.is_(None) | (Credential.expires_at > bindparam("now")))
+)
+_HOLDER = (
+    select(User, Credential.course_id, Credential.access)
+    .join(Credential)
+    .where(_NAMED, User.active)
+)
 
 
 def new_secret() -> str:
@@ -28,7 +40,7 @@ def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def issue(session: Session, kind: CredentialKind, user: User | None, label: str = "") -> str:
+def issue(session: Session, kind: CredentialKind, user: User | None, **fields: object) -> str:
     session.execute(delete(Credential).where(Credential.expires_at < now()))
     secret = new_secret()
     session.add(
@@ -36,8 +48,8 @@ def issue(session: Session, kind: CredentialKind, user: User | None, label: str 
             kind=kind,
             digest=digest(secret),
             user_id=user.id if user else None,
-            label=label,
             expires_at=now() + LIFETIMES[kind] if kind in LIFETIMES else None,
+            **fields,
         )
     )
     return secret
@@ -50,16 +62,23 @@ def issue_link(session: Session, kind: CredentialKind, user: User | None, site: 
 
 def redeem(session: Session, kind: CredentialKind, secret: str) -> int | None:
     """Use up a link, and return the id of the user that it was made for."""
-    spent = session.execute(
-        delete(Credential).where(_matches(kind, secret)).returning(Credential.user_id)
-    ).first()
+    spend = delete(Credential).where(_NAMED).returning(Credential.user_id)
+    spent = session.execute(spend, _naming(kind, secret)).first()
     if spent is None:
         raise InputError("This link has expired or was already used. Ask for a new one.")
     return spent[0]
 
 
-def holder(session: Session, kind: CredentialKind, secret: str) -> User | None:
-    return session.scalar(select(User).join(Credential).where(_matches(kind, secret), User.active))
+def holder(session: Session, kind: CredentialKind, secret: str) -> tuple[User, Access] | None:
+    found = session.execute(_HOLDER, _naming(kind, secret)).first()
+    if found is None:
+        return None
+    user, user.confined_to, access = found
+    return user, access
+
+
+def not_signed_in() -> SignInError:
+    return SignInError("Sign in, or send a valid API token as “Authorization: Bearer TOKEN”.")
 
 
 def tokens_of(session: Session, user: User) -> Sequence[Credential]:
@@ -72,6 +91,5 @@ def revoke(session: Session, *which: ColumnElement[bool]) -> None:
     session.execute(delete(Credential).where(*which))
 
 
-def _matches(kind: CredentialKind, secret: str) -> ColumnElement[bool]:
-    live = Credential.expires_at.is_(None) | (Credential.expires_at > now())
-    return (Credential.kind == kind) & (Credential.digest == digest(secret)) & live
+def _naming(kind: CredentialKind, secret: str) -> dict[str, object]:
+    return {"of_kind": kind, "with_digest": digest(secret), "now": now()}

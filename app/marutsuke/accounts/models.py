@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import Literal
+from typing import Literal, cast
 
 from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
@@ -8,6 +8,7 @@ from marutsuke.db import FRESH_IDS, Base, now
 
 Role = Literal["admin", "teacher", "reviewer"]
 CourseRole = Literal["teacher", "reviewer"]
+Access = Literal["read", "write"]
 CredentialKind = Literal["session", "token", "setup-link", "password-link", "sign-in-link"]
 
 
@@ -19,6 +20,9 @@ class User(Base):
     role: Mapped[Role]
     password_hash: Mapped[str | None]
     active: Mapped[bool] = mapped_column(default=True)
+
+    confined_to = cast(int | None, None)
+    """Not stored: the one course that the caller's token opens, for the length of a request."""
 
     @property
     def label(self) -> str:
@@ -35,12 +39,16 @@ class Credential(Base):
     digest: Mapped[str] = mapped_column(unique=True)
     user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"), index=True)
     label: Mapped[str] = mapped_column(default="")
+    course_id: Mapped[int | None] = mapped_column(ForeignKey("courses.id"))
+    """The only course that a token opens, if it is confined to one."""
+    access: Mapped[Access] = mapped_column(default="write", server_default="write")
     created_at: Mapped[datetime] = mapped_column(default=now)
     expires_at: Mapped[datetime | None]
 
 
 class Course(Base):
     __tablename__ = "courses"
+    __table_args__ = FRESH_IDS
 
     name: Mapped[str]
 

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request, Response
 
 from marutsuke.accounts import courses, credentials, users
 from marutsuke.accounts.api import Admin, LedCourse
-from marutsuke.accounts.auth import Caller
+from marutsuke.accounts.auth import WholeAccount
 from marutsuke.web.dependencies import Db
 from marutsuke.web.templates import render
 
@@ -24,11 +24,12 @@ def welcome(
 
 
 @router.get("/account")
-def account(request: Request, session: Db, user: Caller) -> Response:
+def account(request: Request, session: Db, user: WholeAccount) -> Response:
     return render(
         request,
         "accounts/account.html",
         user=user,
+        courses={course.id: course.name for course in courses.courses_of(session, user)},
         tokens=credentials.tokens_of(session, user),
         shortest=users.SHORTEST_PASSWORD,
     )

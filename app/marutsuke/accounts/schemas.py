@@ -1,10 +1,10 @@
 from datetime import datetime
 from typing import Annotated
 
-from pydantic import StringConstraints
+from pydantic import Field, StringConstraints
 
-from marutsuke.accounts.models import CourseRole, Role
-from marutsuke.fields import Body, Line, Name, Reply
+from marutsuke.accounts.models import Access, CourseRole, Role
+from marutsuke.fields import Body, Id, Line, Name, Reply
 
 Secret = Annotated[str, StringConstraints(max_length=1000)]
 
@@ -58,6 +58,8 @@ class Invitation(Reply):
 
 class NewToken(Body):
     label: Line = ""
+    course_id: Id | None = Field(None, description="The one course that it opens. Null for all.")
+    access: Access = "write"
 
 
 class IssuedToken(Reply):
@@ -67,6 +69,8 @@ class IssuedToken(Reply):
 class TokenOut(Reply):
     id: int
     label: str
+    course_id: int | None
+    access: Access
     created_at: datetime
 
 

@@ -1,11 +1,10 @@
 """How a browser signs in and out. Programs use tokens instead, so none of this is in the docs."""
 
 from fastapi import APIRouter, Request, Response
-from limits import parse
 from sqlalchemy.orm import Session
 
-from marutsuke.accounts import auth, credentials, users
-from marutsuke.accounts.auth import Caller
+from marutsuke.accounts import auth, credentials, rates, users
+from marutsuke.accounts.auth import WholeAccount
 from marutsuke.accounts.models import Credential, CredentialKind, User
 from marutsuke.accounts.schemas import (
     LinkUse,
@@ -15,11 +14,10 @@ from marutsuke.accounts.schemas import (
     SignIn,
 )
 from marutsuke.db import find
-from marutsuke.errors import ConflictError, TooManyAttemptsError
+from marutsuke.errors import ConflictError
 from marutsuke.web.dependencies import Db
 
 router = APIRouter(prefix="/session", include_in_schema=False)
-_ATTEMPTS = parse("10 per 5 minutes")
 
 
 @router.post("", status_code=204)
@@ -62,7 +60,7 @@ def sign_in_by_link(body: LinkUse, request: Request, response: Response, session
 
 @router.put("/password", status_code=204)
 def change_password(
-    body: PasswordChange, request: Request, response: Response, session: Db, user: Caller
+    body: PasswordChange, request: Request, response: Response, session: Db, user: WholeAccount
 ) -> None:
     _authenticate(request, session, user.email, body.current)
     users.set_password(session, user, body.password)
@@ -70,13 +68,9 @@ def change_password(
 
 
 def _authenticate(request: Request, session: Session, email: str, password: str) -> User:
-    # Counted by address too, so that a prankster elsewhere cannot lock a teacher out.
-    limiter = request.app.state.limiter
-    who = (email.lower(), request.client.host if request.client else "")
-    if not limiter.hit(_ATTEMPTS, *who):
-        raise TooManyAttemptsError("Too many attempts. Wait five minutes and try again.")
+    rates.count_password(request, email)
     user = users.authenticate(session, email, password)
-    limiter.clear(_ATTEMPTS, *who)
+    rates.forget_passwords(request, email)
     return user
 
 

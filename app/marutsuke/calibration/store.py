@@ -18,10 +18,10 @@ _ARRAYS = ("levels", "confidence", "total_confidence", "graded", "held_out", "od
 
 class ModelStore:
     def __init__(self, settings: Settings) -> None:
-        self._root = settings.data_dir / "models"
+        self._settings = settings
 
     def path(self, question_id: int, name: str) -> Path:
-        return self._root / str(question_id) / name
+        return self._settings.question_folder("models", question_id) / name
 
     def weights_folder(self, question_id: int, *trained_for: object) -> Path:
         """The same settings lead to the same folder, so that a model is fine-tuned only once."""
@@ -46,6 +46,13 @@ class ModelStore:
             forecasts_loss=bool(arrays["forecasts_loss"][0]),
             probabilities=[arrays[f"probabilities.{column}"] for column in range(items)],
         )
+
+    def find(self, question_id: int, name: str) -> tuple[Ints, Predictions] | None:
+        """None if the file is gone: it was out of date, or the folder was lost."""
+        try:
+            return self.load(question_id, name)
+        except FileNotFoundError:
+            return None
 
     def keep_only(self, question_id: int, names: Collection[str | None]) -> None:
         for path in self.path(question_id, "").glob("*"):

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from marutsuke.calibration.models import ModelVersion
 from marutsuke.engine.scoring import ScorerChoice
-from marutsuke.exams.batches import unreleased_batches
+from marutsuke.exams.batches import batches_of
 from marutsuke.exams.models import Batch
 from marutsuke.jobs import service as jobs
 from marutsuke.jobs.models import ACTIVE, Job
@@ -39,7 +39,7 @@ def training_job(session: Session, batch: Batch) -> Job | None:
 
 def retry(session: Session, batch: Batch) -> None:
     """Forget the batch's failures, so that the planner asks for that work again."""
-    for kind in ("plan", "fit"):
+    for kind in ("plan", "encode", "fit"):
         for job in jobs.jobs_of(session, batch.id, kind, ["failed", "cancelled"]):
             session.delete(job)
     jobs.request_plan(session, batch.question_id, batch.id)
@@ -52,9 +52,10 @@ def list_models(session: Session, question_id: int, limit: int) -> Sequence[Mode
 def files_in_use(session: Session, question_id: int) -> set[str | None]:
     names: set[str | None] = set()
     newest = _newest_first(question_id)
-    for batch in unreleased_batches(session, question_id):
+    for batch in batches_of(session, question_id):
         for model in session.scalars(newest.filter_by(batch_id=batch.id).limit(_KEPT_PER_BATCH)):
-            names |= {model.predictions_file, model.weights_folder}
+            # A released batch is never scored again, but its highlights come from its predictions.
+            names |= {model.predictions_file, None if batch.released else model.weights_folder}
     tuned = session.scalars(newest.where(ModelVersion.weights_folder.is_not(None)))
     return names.union(list(dict.fromkeys(m.weights_folder for m in tuned))[:_KEPT_WEIGHTS])
 

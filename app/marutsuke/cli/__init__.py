@@ -9,6 +9,7 @@ from marutsuke.cli.accounts import token_commands, user_commands
 from marutsuke.cli.compare import compare
 from marutsuke.cli.evaluate import evaluate
 from marutsuke.cli.inspect import inspect
+from marutsuke.cli.operations import backup, check, migrate, restore
 from marutsuke.cli.reproduce import reproduce
 from marutsuke.cli.serve import demo, serve, worker
 from marutsuke.cli.simulate import simulate
@@ -24,6 +25,10 @@ app = typer.Typer(
 app.command()(demo)
 app.command()(serve)
 app.command()(worker)
+app.command()(migrate)
+app.command()(check)
+app.command()(backup)
+app.command()(restore)
 app.add_typer(user_commands, name="user")
 app.add_typer(token_commands, name="token")
 app.command()(verify)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from marutsuke.cli.site import HOST, PORT, open_database
+from marutsuke.cli.site import HOST, PORT, open_database, read_settings
 
 if TYPE_CHECKING:
     from sqlalchemy.orm import Session
@@ -25,9 +25,8 @@ def add_user(
 ) -> None:
     """Create an account. Asks for its password, or with no terminal prints a link to set it."""
     from marutsuke.accounts import users
-    from marutsuke.settings import Settings
 
-    settings = Settings()
+    settings = read_settings()
     password = None
     if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
         password = typer.prompt("Password", hide_input=True, confirmation_prompt=True)
@@ -44,22 +43,26 @@ def add_user(
 def reset_password(email: str) -> None:
     """Print a one-time link with which a user chooses a new password."""
     from marutsuke.accounts import users
-    from marutsuke.settings import Settings
 
-    settings = Settings()
+    settings = read_settings()
     with open_database(settings).transaction() as session:
         link = _password_link(session, settings, users.existing_user(session, email))
     typer.echo(link)
 
 
 @token_commands.command("add")
-def add_token(email: str, label: str = "") -> None:
+def add_token(
+    email: str,
+    label: str = "",
+    course: Annotated[int | None, typer.Option(help="The id of the one course it opens.")] = None,
+    access: Annotated[Literal["read", "write"], typer.Option()] = "write",
+) -> None:
     """Print a new API token that acts as this user."""
-    from marutsuke.accounts import credentials, users
-    from marutsuke.settings import Settings
+    from marutsuke.accounts import courses, users
 
-    with open_database(Settings()).transaction() as session:
-        token = credentials.issue(session, "token", users.existing_user(session, email), label)
+    with open_database(read_settings()).transaction() as session:
+        user = users.existing_user(session, email)
+        token = courses.issue_token(session, user, label, course, access)
     typer.echo(token)
 
 

@@ -4,28 +4,37 @@ import socket
 import threading
 import webbrowser
 from contextlib import nullcontext
-from typing import TYPE_CHECKING, Annotated, Literal
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from marutsuke.cli.site import HOST, PORT, open_database
+from marutsuke.cli.site import HEARTBEAT, HOST, PORT, Port, open_database, read_settings
 from marutsuke.errors import UserError
 
 if TYPE_CHECKING:
     from marutsuke.db import Database
     from marutsuke.settings import Settings
 
-Host = Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 for every network.")]
-Port = Annotated[int, typer.Option(min=0, max=65535)]
+Host = Annotated[
+    str,
+    typer.Option(help="The address to listen on; 0.0.0.0 for all.", envvar="MARUTSUKE_HOST"),
+]
 Browser = Annotated[bool, typer.Option(help="Open one-time links in the browser.")]
+
+
+class Served(StrEnum):
+    ALL = "all"
+    LIGHT = "light"
+    MODEL = "model"
+    TUNING = "tuning"
 
 
 def serve(host: Host = HOST, port: Port = PORT, browser: Browser = True) -> None:
     """Run the service. Unless MARUTSUKE_BROKER_URL is set, it also runs the background jobs."""
     from marutsuke.accounts import credentials, users
-    from marutsuke.settings import Settings
 
-    settings = Settings()
+    settings = read_settings()
     database = open_database(settings)
     listener, address = _listen(settings, host, port)
     with database.transaction() as session:
@@ -41,9 +50,8 @@ def demo(host: Host = HOST, port: Port = PORT, browser: Browser = True) -> None:
     from marutsuke.accounts import credentials
     from marutsuke.calibration.store import ModelStore
     from marutsuke.demo.seed import seed_demo
-    from marutsuke.settings import Settings
 
-    settings = Settings()
+    settings = read_settings()
     if "data_dir" not in settings.model_fields_set:
         settings = settings.model_copy(update={"data_dir": settings.data_dir / "demo"})
     database = open_database(settings)
@@ -57,21 +65,26 @@ def demo(host: Host = HOST, port: Port = PORT, browser: Browser = True) -> None:
 
 def worker(
     queue: Annotated[
-        Literal["all", "light", "model", "tuning"],
-        typer.Option(help="light plans; model encodes and refits; tuning fine-tunes."),
-    ] = "all",
+        list[Served] | None,
+        typer.Option(help="light plans; model encodes and refits; tuning fine-tunes. Repeatable."),
+    ] = None,
 ) -> None:
     """Run background jobs from the broker at MARUTSUKE_BROKER_URL."""
-    from marutsuke.settings import Settings
+    from marutsuke.jobs.models import QUEUES
+    from marutsuke.operations import logs
     from marutsuke_workers.broker import consume, relay
-    from marutsuke_workers.supervisor import QUEUES, supervised
+    from marutsuke_workers.supervisor import supervised
 
-    settings = Settings()
+    settings = read_settings()
     if not settings.broker_url:
         raise UserError("Set MARUTSUKE_BROKER_URL. Without a broker, `serve` runs the jobs itself.")
     database = open_database(settings)
-    with supervised(consume, settings, QUEUES if queue == "all" else (queue,)):
-        relay(settings, database)
+    logs.configure(settings.log_level)
+    named = {*(queue or [Served.ALL])}
+    # Encoding has a process of its own, so that no refit waits behind it.
+    lanes = [q for q in QUEUES if named & {Served.ALL, "model" if q == "encoding" else q}]
+    with supervised(consume, settings, lanes):
+        relay(settings, database, HEARTBEAT)
 
 
 def _listen(settings: "Settings", host: str, port: int) -> tuple[socket.socket, str]:
@@ -103,10 +116,13 @@ def _show_link(what: str, link: str, browser: bool) -> None:
 def _run(settings: "Settings", database: "Database", listener: socket.socket) -> None:
     import uvicorn
 
+    from marutsuke.jobs.models import QUEUES
     from marutsuke.main import create_app
+    from marutsuke.operations import logs
     from marutsuke_workers.embedded import poll
-    from marutsuke_workers.supervisor import QUEUES, supervised
+    from marutsuke_workers.supervisor import supervised
 
+    logs.configure(settings.log_level)
     with nullcontext() if settings.broker_url else supervised(poll, settings, QUEUES):
-        config = uvicorn.Config(create_app(settings, database), log_level="warning")
+        config = uvicorn.Config(create_app(settings, database), log_config=None, access_log=False)
         uvicorn.Server(config).run([listener])

@@ -1,16 +1,39 @@
 """What the commands that use the database share."""
 
-from typing import TYPE_CHECKING
+from pathlib import Path
+from tempfile import gettempdir
+from typing import TYPE_CHECKING, Annotated
+
+import typer
 
 if TYPE_CHECKING:
     from marutsuke.db import Database
     from marutsuke.settings import Settings
 
 HOST, PORT = "127.0.0.1", 8000
+HEARTBEAT = Path(gettempdir()) / "marutsuke-worker"
+"""A worker touches it while it can reach the database and the broker."""
+
+Port = Annotated[int, typer.Option(min=0, max=65535, envvar="MARUTSUKE_PORT")]
+
+
+def read_settings() -> "Settings":
+    from pydantic import ValidationError
+
+    from marutsuke.errors import UserError
+    from marutsuke.settings import Settings
+
+    try:
+        return Settings()
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        name = f"MARUTSUKE_{error['loc'][0]}".upper()
+        raise UserError("{name}: {reason}.", name=name, reason=error["msg"]) from None
 
 
 def open_database(settings: "Settings") -> "Database":
     """Connect, and bring the schema up to date."""
+    from alembic.util import CommandError
     from sqlalchemy.exc import ArgumentError, OperationalError
 
     from marutsuke.db import Database
@@ -20,7 +43,7 @@ def open_database(settings: "Settings") -> "Database":
     try:
         database = Database(settings)
         migrate(database.engine)
-    except (ArgumentError, OperationalError, OSError) as error:
+    except (ArgumentError, CommandError, OperationalError, OSError) as error:
         reason = getattr(error, "orig", error)
         raise UserError("The database cannot be opened: {reason}", reason=reason) from None
     return database

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from functools import cache
 
 from sqlalchemy import ColumnElement, exists, select, update
 from sqlalchemy.orm import Session, aliased
@@ -9,7 +10,7 @@ from sqlalchemy.orm import Session, aliased
 from marutsuke.db import now
 from marutsuke.errors import UserError
 from marutsuke.jobs import service
-from marutsuke.jobs.models import Job, Queue
+from marutsuke.jobs.models import ACTIVE, Job, Queue
 from marutsuke.questions.models import lock_question
 
 LEASE = timedelta(seconds=15)
@@ -92,9 +93,17 @@ def _locked(session: Session, job_id: int) -> Job | None:
     return session.scalar(select(Job).filter_by(id=job_id))
 
 
+@cache
 def _ready() -> ColumnElement[bool]:
-    """A question runs one job of a kind at a time, and only one that trains its model."""
+    """A question runs one job of a kind at a time, and only one that trains its model.
+
+    Chunks run side by side, and their batch's fit waits for them.
+    """
     other = aliased(Job)
     rivals = (other.kind == Job.kind) | (other.kind.in_(_TRAINING) & Job.kind.in_(_TRAINING))
     busy = exists().where(other.question_id == Job.question_id, other.state == "running", rivals)
-    return (Job.state == "queued") & ~busy
+    encoding = exists().where(
+        other.batch_id == Job.batch_id, other.kind == "encode", other.state.in_(ACTIVE)
+    )
+    free = (Job.kind == "encode") | (~busy & ((Job.kind != "fit") | ~encoding))
+    return (Job.state == "queued") & free

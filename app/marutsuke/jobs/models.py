@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Literal, get_args
 
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
@@ -9,11 +9,12 @@ from marutsuke.db import FRESH_IDS, Base, Document, now
 from marutsuke.engine.scoring import ScorerChoice
 from marutsuke.errors import UserError
 
-JobKind = Literal["plan", "fit", "calibrate", "compare"]
+JobKind = Literal["plan", "announce", "rank", "encode", "fit", "calibrate", "compare"]
 JobState = Literal["queued", "running", "done", "failed", "cancelled"]
-Queue = Literal["light", "model", "tuning"]
-"""Fine-tuning can take hours, and graders of other questions must not wait behind it."""
+Queue = Literal["light", "model", "encoding", "tuning"]
+"""Encoding takes minutes and fine-tuning hours. The refits that graders wait for have `model`."""
 
+QUEUES: tuple[Queue, ...] = get_args(Queue)
 ACTIVE: tuple[JobState, ...] = ("queued", "running")
 
 
@@ -45,6 +46,9 @@ class Job(Base):
     )
     generation: Mapped[int]
     scorer: Mapped[ScorerChoice | None] = mapped_column(Document(ScorerChoice))
+    first_unit_id: Mapped[int | None]
+    last_unit_id: Mapped[int | None]
+    """The units that an `encode` job covers."""
     state: Mapped[JobState] = mapped_column(default="queued")
     attempts: Mapped[int] = mapped_column(default=0)
     progress: Mapped[float] = mapped_column(default=0.0)

@@ -2,14 +2,19 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import ColumnElement, bindparam, delete, select, update
 from sqlalchemy.orm import Session
 
 from marutsuke.db import find
 from marutsuke.engine.scoring import ScorerChoice
 from marutsuke.errors import UserError
-from marutsuke.jobs.models import ACTIVE, Failure, Job, JobKind, JobState
+from marutsuke.jobs.models import ACTIVE, Failure, Job, JobKind, JobState, Queue
 from marutsuke.questions.models import Question
+
+# Built once, since every grade runs it.
+_WAITING = select(Job.id).filter_by(
+    batch_id=bindparam("batch_id"), kind=bindparam("kind"), state="queued"
+)
 
 
 def enqueue(
@@ -22,7 +27,7 @@ def enqueue(
     """`scorer` is the one that the job runs, if it runs any."""
     job = Job(
         kind=kind,
-        queue="light" if scorer is None else "model" if scorer.cheap_to_refit else "tuning",
+        queue=_queue_for(kind, scorer),
         question_id=question_id,
         batch_id=batch_id,
         generation=find(session, Question, question_id).generation,
@@ -34,9 +39,13 @@ def enqueue(
 
 
 def request_plan(session: Session, question_id: int, batch_id: int) -> None:
-    """One waiting plan is enough: it reads the batch only when it starts."""
-    if not jobs_of(session, batch_id, "plan", ["queued"]):
-        enqueue(session, "plan", question_id, batch_id)
+    request(session, "plan", question_id, batch_id)
+
+
+def request(session: Session, kind: JobKind, question_id: int, batch_id: int) -> None:
+    """One waiting job of a kind is enough: it reads the batch only when it starts."""
+    if not session.scalar(_WAITING, {"batch_id": batch_id, "kind": kind}):
+        enqueue(session, kind, question_id, batch_id)
 
 
 def jobs_of(
@@ -49,9 +58,14 @@ def jobs_of(
 def end(session: Session, job: Job, state: JobState, error: UserError | None = None) -> None:
     job.state = state
     job.failure = Failure.of(error) if error else None
-    if job.kind != "plan" and job.batch_id:
+    if job.kind in ("fit", "calibrate") and job.batch_id:
         request_plan(session, job.question_id, job.batch_id)
-    if state == "done" and job.kind in ("plan", "fit"):
+    if state != "done" and job.kind in ("fit", "encode"):
+        # With no chunk left to wait for, the fit tries by itself, and reports what is wrong.
+        _call_off(session, Job.batch_id == job.batch_id, Job.kind == "encode")
+    if state == "done" and job.kind == "encode":
+        _note_encoding(session, job)
+    if state == "done" and job.kind in ("plan", "announce", "rank", "fit"):
         session.delete(job)  # There is one for every few grades, and nobody looks them up again.
     if state == "done" and job.kind == "plan":
         session.execute(delete(Job).filter_by(batch_id=job.batch_id, kind="plan", state="failed"))
@@ -65,9 +79,24 @@ def cancel(session: Session, job: Job) -> None:
 
 def cancel_training(session: Session, question_id: int) -> None:
     """Stop fits whose result would be dropped anyway."""
-    session.execute(
-        update(Job)
-        .filter_by(question_id=question_id, kind="fit")
-        .where(Job.state.in_(ACTIVE))
-        .values(state="cancelled")
-    )
+    _call_off(session, Job.question_id == question_id, Job.kind.in_(["fit", "encode"]))
+
+
+def _call_off(session: Session, *which: ColumnElement[bool]) -> None:
+    session.execute(update(Job).where(*which, Job.state.in_(ACTIVE)).values(state="cancelled"))
+
+
+def _note_encoding(session: Session, chunk: Job) -> None:
+    """The teacher watches the fit, so its progress is that of its chunks."""
+    siblings = select(Job.state).filter_by(batch_id=chunk.batch_id, generation=chunk.generation)
+    states = session.scalars(siblings.filter_by(kind="encode")).all()
+    waiting = update(Job).filter_by(batch_id=chunk.batch_id, kind="fit", state="queued")
+    session.execute(waiting.values(progress=states.count("done") / len(states)))
+
+
+def _queue_for(kind: JobKind, scorer: ScorerChoice | None) -> Queue:
+    if scorer is None:
+        return "light"
+    if kind == "encode":
+        return "encoding"
+    return "model" if scorer.cheap_to_refit else "tuning"

@@ -1,7 +1,10 @@
 """Headers that keep students' text inert and out of caches."""
 
 from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from marutsuke.web.dependencies import is_https
 
 _POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'"
 _INLINE = "; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'"
@@ -21,6 +24,8 @@ class SecurityHeaders:
                 headers.setdefault("Content-Security-Policy", _POLICY + inline)
                 headers["X-Content-Type-Options"] = "nosniff"
                 headers["Referrer-Policy"] = "same-origin"
+                if is_https(Request(scope)):
+                    headers["Strict-Transport-Security"] = "max-age=31536000"
                 headers["Cache-Control"] = "no-cache" if path.startswith("/static") else "no-store"
             await send(message)
 

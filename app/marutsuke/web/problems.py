@@ -9,13 +9,14 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
 from pydantic import BaseModel
+from sqlalchemy.exc import OperationalError
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import Receive, Scope, Send
 
 from marutsuke.db import not_found
-from marutsuke.errors import TooLargeError, UserError
+from marutsuke.errors import OutageError, TooLargeError, UserError
 from marutsuke.web.language import gettext_of
 from marutsuke.web.templates import render
 
@@ -50,20 +51,20 @@ class BodyLimit(RequestBodyLimitMiddleware):
         error = TooLargeError(
             "The request is larger than {limit} MB.", limit=self.max_body_size >> 20
         )
-        return await _user_error(Request(scope), error)(scope, receive, send)
+        return await response_to(Request(scope), error)(scope, receive, send)
 
 
 def handle_errors(app: FastAPI) -> None:
-    app.exception_handler(UserError)(_user_error)
+    app.exception_handler(UserError)(response_to)
     app.exception_handler(RequestValidationError)(_invalid_request)
     app.exception_handler(HTTPException)(_http_error)
     app.exception_handler(Exception)(_crash)
 
 
-def _user_error(request: Request, error: UserError) -> Response:
+def response_to(request: Request, error: UserError) -> Response:
     code = type(error).__name__.removesuffix("Error")
-    challenge = {"WWW-Authenticate": "Bearer"} if error.status == HTTPStatus.UNAUTHORIZED else None
-    return _respond(request, error.status, error.translated(gettext_of(request)), code, challenge)
+    detail = error.translated(gettext_of(request))
+    return _respond(request, error.status, detail, code, error.headers)
 
 
 def _invalid_request(request: Request, invalid: RequestValidationError) -> Response:
@@ -79,11 +80,14 @@ def _field(location: tuple[int | str, ...]) -> str:
 
 def _http_error(request: Request, error: HTTPException) -> Response:
     if error.status_code == HTTPStatus.NOT_FOUND:
-        return _user_error(request, not_found())
+        return response_to(request, not_found())
     return _respond(request, error.status_code, error.detail, headers=error.headers)
 
 
 def _crash(request: Request, error: Exception) -> Response:
+    if isinstance(error, OperationalError):
+        outage = OutageError("The database cannot be reached. Try again in a moment.")
+        return response_to(request, outage)
     _ = gettext_of(request)
     detail = _("Something went wrong on the server. Its log has the details.")
     return _respond(request, HTTPStatus.INTERNAL_SERVER_ERROR, detail)

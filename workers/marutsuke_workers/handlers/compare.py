@@ -22,7 +22,7 @@ def run(attempt: Attempt) -> None:
         lesson.snapshot.rubric,
         lesson.snapshot.graded,
         asked.target,
-        attempt.settings.runtime,
+        attempt.settings.runtime_for(lesson.question.id),
         attempt.report,
     )
     best = recommend(trials)

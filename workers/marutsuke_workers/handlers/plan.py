@@ -3,6 +3,7 @@
 from marutsuke.calibration import planning
 from marutsuke.db import find
 from marutsuke.exams.models import Batch
+from marutsuke.webhooks import news
 from marutsuke_workers.attempt import Attempt
 
 
@@ -13,3 +14,4 @@ def run(attempt: Attempt) -> None:
         attempt.finish(session)
         if drafted:
             planning.carry_out(session, drafted)
+        news.look_out(session, batch)

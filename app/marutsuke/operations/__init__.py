@@ -1,0 +1,1 @@
+"""Running a site: its health, metrics and logs, backups, and deleting data."""
