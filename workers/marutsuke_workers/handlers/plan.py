@@ -1,17 +1,25 @@
-"""Bring a batch's queue and audit up to date."""
+"""Bring a batch's queue, audit and figures up to date."""
 
 from marutsuke.calibration import planning
 from marutsuke.db import find
+from marutsuke.exams import pass_marks, tallies
 from marutsuke.exams.models import Batch
 from marutsuke.webhooks import news
 from marutsuke_workers.attempt import Attempt
 
 
 def run(attempt: Attempt) -> None:
+    batch_id = attempt.job.batch_id or 0
+    with attempt.transaction() as session:  # Apart, since it locks all the exam's questions.
+        pass_marks.check(session, find(session, Batch, batch_id))
     with attempt.transaction() as session:
-        batch = find(session, Batch, attempt.job.batch_id or 0)
-        drafted = None if batch.released else planning.draft(session, attempt.store, batch)
-        attempt.finish(session)
-        if drafted:
+        batch = find(session, Batch, batch_id)
+        if batch.released:
+            tally = tallies.recount(session, batch)
+            attempt.finish(session)
+            tallies.store(session, batch, tally)
+        else:
+            drafted = planning.draft(session, attempt.store, batch)
+            attempt.finish(session)
             planning.carry_out(session, drafted)
         news.look_out(session, batch)
