@@ -28,8 +28,6 @@ def changed(policy: Policy, change: PolicyIn, rubric: StoredRubric) -> Policy:
             "total, not on each item."
         )
     policy = change.applied_to(policy)
-    if not rubric.engine.is_sum:
-        policy = replace(policy, scope="total")
     return replace(policy, item_targets={k: v for k, v in policy.item_targets.items() if k in keys})
 
 
