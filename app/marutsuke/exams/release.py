@@ -117,3 +117,4 @@ def _make_final(session: Session, batch: Batch, tally: Tally) -> None:
     batch.released_through = last_grade_id(session, batch.question_id)
     batch.released_at = batch.revised_at = now()
     batch.tally = replace(tally, stamp=tallies.stamp_of(session, batch))
+    jobs.request_plan(session, batch.question_id, batch.id)  # It tells the webhooks.
