@@ -98,7 +98,7 @@ def _review(snapshot: Snapshot, parts: Sequence[Part], rng: np.random.Generator)
     for part in parts:
         threshold, accepted[part.key] = accept(snapshot, part, policy.target_of(part))
         taus[part.key] = threshold.tau
-        if learning and policy.audit:
+        if learning and policy.audit and not policy.collecting:
             accepted[part.key] = np.setdiff1d(accepted[part.key], _lessons_that_pay(snapshot, part))
         wanted[accepted[part.key][:, None], part.columns] = False
         doubt += (1 - predictions.confidence_in(part)) * snapshot.open_in(part)
@@ -106,7 +106,7 @@ def _review(snapshot: Snapshot, parts: Sequence[Part], rng: np.random.Generator)
     units = np.flatnonzero(wanted.any(axis=1))
     units = units[np.lexsort((snapshot.lottery[units], -(doubt * snapshot.sizes)[units]))]
     queued, pace = len(units), _Pace(snapshot, parts)
-    if snapshot.held[units].all() and not (learning and pace.unseen):
+    if snapshot.held[units].all() and not ((learning and pace.unseen) or policy.collecting):
         new = {p.key: freeze(snapshot, p, taus[p.key], accepted[p.key]) for p in parts}
         return _audit(snapshot, {**snapshot.frozen, **new}, rng)
 

@@ -38,6 +38,8 @@ class Policy:
     """In the `item` scope, the items whose target differs from `target`."""
     least_dev_size: int = LEAST_DEV_ANSWERS
     """Even a small batch needs this many: fewer would leave too few that the model has not seen."""
+    collecting: bool = False
+    """More answers are to come, so nothing is frozen, and the batch's size says nothing yet."""
 
     def for_scorer(self, scorer: ScorerChoice) -> "Policy":
         """A fine-tuned scorer trains once, and keeps only one fold of its sample for τ."""

@@ -24,7 +24,7 @@ def reason_for_hand(snapshot: Snapshot) -> ByHand | None:
     """Why people should grade everything, if they should. Grading on never changes the reason."""
     if snapshot.policy.target is None:
         return "no-target"
-    if snapshot.frozen:
+    if snapshot.frozen or snapshot.policy.collecting:
         return None
     if all(too_small(snapshot, part, snapshot.policy.target_of(part)) for part in snapshot.parts):
         return "too-small"
