@@ -9,10 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from marutsuke.engine.arrays import Ints
 from marutsuke.engine.audit import Audit
-from marutsuke.engine.rubric import UNJUDGED, Item, Part
+from marutsuke.engine.rubric import UNJUDGED, Item, Part, Rubric
 from marutsuke.engine.scoring import ScorerChoice
 from marutsuke.engine.totals import bound_on_total
 from marutsuke.errors import InputError
+from marutsuke.questions.text_rules import TextRule
 
 Index = Annotated[int, Field(ge=0)]
 Count = Annotated[int, Field(ge=0, le=10**9)]
@@ -25,6 +26,9 @@ class _Record(BaseModel):
 class ItemRecord(_Record):
     key: str
     points: list[Annotated[float, Field(ge=0, le=1e6)]] = Field(min_length=2)
+    deducts: bool = Field(False, description="Whether its points are taken from the total.")
+    requires: list[str] = Field(default_factory=list, description="It counts only with these.")
+    requires_any: bool = False
 
 
 class UnitRecord(_Record):
@@ -41,6 +45,8 @@ class Step(_Record):
 
 class AuditRecord(_Record):
     items: list[ItemRecord] = Field(min_length=1)
+    floor: float = Field(0, ge=0)
+    cap: float | None = Field(None, gt=0)
     delta: float = Field(gt=0, lt=1)
     target_rmse: float
     rmse_bound: float
@@ -55,6 +61,11 @@ class AuditRecord(_Record):
             raise ValueError("a draw is repeated, or names no unit")
         if any(item.points != sorted(set(item.points)) for item in self.items):
             raise ValueError("an item's points do not rise")
+        keys = [item.key for item in self.items]
+        if any(set(item.requires) - set(keys[:place]) for place, item in enumerate(self.items)):
+            raise ValueError("an item depends on one that does not come before it")
+        if self.part.maximum <= self.floor:
+            raise ValueError("the highest total is not above the lowest")
         for unit in self.units:
             for levels in (unit.predicted, unit.graded or unit.predicted):
                 if any(at >= len(item.points) for at, item in zip(levels, self.items, strict=True)):
@@ -63,8 +74,13 @@ class AuditRecord(_Record):
 
     @property
     def part(self) -> Part:
-        items = tuple(Item(item.key, tuple(item.points)) for item in self.items)
-        return Part("", tuple(range(len(items))), items)
+        items = tuple(
+            Item(
+                item.key, tuple(item.points), item.deducts, tuple(item.requires), item.requires_any
+            )
+            for item in self.items
+        )
+        return Rubric(items, self.floor, self.cap).total
 
     def differences(self) -> list[float]:
         """For each graded draw, in order: the model's points minus the grader's."""
@@ -105,7 +121,7 @@ class ModelRecord(_Record):
 
 
 class Certificate(_Record):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = Field(1, description="2 if the total is not a plain sum of items.")
     question: str
     batch: str
     batch_id: int
@@ -123,6 +139,10 @@ class Certificate(_Record):
     one_point_errors: int
     promises: str
     does_not_promise: list[str]
+    text_rules: list[TextRule] = Field(
+        default_factory=list,
+        description="They apply after the audited total, and never widen an error.",
+    )
     audits: list[AuditRecord]
 
 

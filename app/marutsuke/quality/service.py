@@ -69,6 +69,7 @@ def issue_certificate(
     if not audited:
         promise, limits = _("The model scored none of these {answers} answers."), [agreement]
     return Certificate(
+        format=1 if ledger.rubric.engine.is_sum else 2,
         question=batch.question.title,
         batch=status.title,
         batch_id=batch.id,
@@ -85,6 +86,7 @@ def issue_certificate(
         one_point_errors=errors,
         promises=promise.format(**figures),
         does_not_promise=[limit.format(**figures) for limit in limits],
+        text_rules=list(ledger.rubric.rules),
         audits=[_audit(each, batch.policy.target_of(each.part)) for each in audited],
     )
 
@@ -117,7 +119,9 @@ def _audit(accepted: Accepted, target: float) -> AuditRecord:
         strict=True,
     )
     return AuditRecord(
-        items=[ItemRecord(key=item.key, points=list(item.points)) for item in part.items],
+        items=[ItemRecord(**vars(item)) for item in part.items],
+        floor=part.floor,
+        cap=part.cap,
         delta=audit.delta,
         target_rmse=target,
         rmse_bound=accepted.rmse_bound,

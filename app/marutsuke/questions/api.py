@@ -4,10 +4,11 @@ from fastapi import APIRouter, Depends
 
 from marutsuke.accounts.auth import Caller
 from marutsuke.accounts.courses import open_course
-from marutsuke.questions import service
+from marutsuke.questions import previews, service
 from marutsuke.questions.models import Question
 from marutsuke.questions.schemas import QuestionChange, QuestionIn, QuestionOut
 from marutsuke.web.dependencies import Db, PathId
+from marutsuke.web.language import Gettext
 
 router = APIRouter(tags=["questions"])
 
@@ -47,3 +48,11 @@ def change_question(
     """
     service.change_question(session, user, question, body)
     return service.describe(session, question)
+
+
+@router.post("/questions/{question_id}/preview")
+def preview_change(
+    body: QuestionChange, question: LedQuestion, session: Db, _: Gettext
+) -> previews.Preview:
+    """What a PATCH with this body would do to totals, the queue and audits. It changes nothing."""
+    return previews.preview(session, question, body, _)

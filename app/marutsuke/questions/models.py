@@ -3,7 +3,7 @@ from datetime import datetime
 from sqlalchemy import JSON, ForeignKey, UniqueConstraint, select, update
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
-from marutsuke.db import Base, Document, now
+from marutsuke.db import FRESH_IDS, Base, Document, now
 from marutsuke.engine.scoring import ScorerChoice
 from marutsuke.engine.snapshot import Policy
 from marutsuke.questions.rubrics import StoredRubric
@@ -12,6 +12,7 @@ from marutsuke.review.marking import Marking
 
 class Question(Base):
     __tablename__ = "questions"
+    __table_args__ = FRESH_IDS
 
     course_id: Mapped[int] = mapped_column(ForeignKey("courses.id"), index=True)
     title: Mapped[str]

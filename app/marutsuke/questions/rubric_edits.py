@@ -2,7 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import zip_longest
 
 from marutsuke.errors import InputError
 from marutsuke.fields import located
@@ -10,14 +12,17 @@ from marutsuke.questions.rubrics import MOST_LEVELS, Level, RubricItem, StoredRu
 from marutsuke.questions.schemas import ItemIn, LevelIn, QuestionChange, QuestionIn, RuleIn
 from marutsuke.questions.text_rules import TextRule, last_words
 
+Items = tuple[RubricItem, ...]
+
 
 def build_rubric(
-    body: QuestionIn | QuestionChange, previous: StoredRubric, version: int
+    body: QuestionIn | QuestionChange, history: Sequence[StoredRubric] = ()
 ) -> StoredRubric:
-    """What the body leaves out stays as it was."""
+    """The version after those in `history`. What the body leaves out stays as it was."""
+    previous = history[-1] if history else StoredRubric(())
     sent = body.model_fields_set
     rubric = StoredRubric(
-        items=_items(body.items, previous, version) if body.items else previous.items,
+        items=_undone(_items(body.items, history), history) if body.items else previous.items,
         rules=tuple(map(_rule, body.rules)) if "rules" in sent else previous.rules,
         floor=float(body.floor) if "floor" in sent else previous.floor,
         cap=body.cap if "cap" in sent else previous.cap,
@@ -51,13 +56,37 @@ def _wording(rubric: StoredRubric) -> dict[tuple[str, str], str]:
     return items | {(i.key, level.id): level.label for i in rubric.items for level in i.levels}
 
 
-def _items(items: Sequence[ItemIn], previous: StoredRubric, version: int) -> tuple[RubricItem, ...]:
+def _undone(items: Items, history: Sequence[StoredRubric]) -> Items:
+    """Putting back just what was deleted brings back its ids, and so its grades and its audit."""
+
+    def as_in(old: Items) -> Iterator[RubricItem]:
+        for item, was in zip(items, old, strict=False):
+            ids = [level.id for level in was.levels]
+            levels = (
+                replace(level, id=old_id) if level.id.startswith(f"{len(history) + 1}.") else level
+                for level, old_id in zip_longest(item.levels, ids[: len(item.levels)])
+            )
+            yield replace(item, levels=tuple(levels))
+
+    same_size = (old.items for old in reversed(history) if len(old.items) == len(items))
+    return next((old for old in same_size if tuple(as_in(old)) == old), items)
+
+
+def _items(items: Sequence[ItemIn], history: Sequence[StoredRubric]) -> Items:
     key, count = Counter(item.key for item in items).most_common(1)[0]
     if count > 1:
         raise InputError("Two rubric items have the key “{key}”.", key=key)
     if all(item.deduction for item in items):
         raise InputError("A rubric needs an item that earns points.")
-    old = {(item.key, bool(item.deduction)): item.levels for item in previous.items}
+    version = len(history) + 1
+    old = {(i.key, bool(i.deduction)): i.levels for last in history[-1:] for i in last.items}
+    used = {
+        (i.key, level.id)
+        for each in history
+        for i in each.items
+        if not i.deduction
+        for level in i.levels
+    }
     built: dict[str, RubricItem] = {}
     try:
         most = 0.0
@@ -68,7 +97,8 @@ def _items(items: Sequence[ItemIn], previous: StoredRubric, version: int) -> tup
             if item.deduction:
                 levels = _counts(item, item.deduction, most, before, version)
             else:
-                levels = _identify(_levels(item), before, version)
+                known = {level_id for key, level_id in used if key == item.key}
+                levels = _identify(_levels(item), before, known, version)
             built[item.key] = RubricItem(
                 **item.model_dump(exclude={"max_points", "levels", "requires", "requires_any"}),
                 levels=levels,
@@ -157,11 +187,13 @@ def _steps(maximum: float) -> list[float]:
     return [index * step for index in range(count)]
 
 
-def _identify(levels: list[LevelIn], old: Sequence[Level], version: int) -> tuple[Level, ...]:
+def _identify(
+    levels: list[LevelIn], old: Sequence[Level], known: set[str], version: int
+) -> tuple[Level, ...]:
     """Decide which old level each new one continues, since its grades go with it."""
     ids = [level.id for level in levels]
     named = [level_id for level_id in ids if level_id]
-    if len(set(named)) < len(named) or not set(named) <= {level.id for level in old}:
+    if len(set(named)) < len(named) or not set(named) <= known:
         raise InputError("A level's id is repeated, or is not one of this item's.")
     if not named:
         by_points = {level.points: level.id for level in old}

@@ -14,7 +14,7 @@ from marutsuke.questions.text_rules import TextRule
 MOST_LEVELS = 101
 
 Decisions = dict[str, str]
-"""Level ids by item key; and under WAIVER, which text rules a teacher has set aside."""
+"""Level ids by item key, "" for none; and under WAIVER, the text rules that are set aside."""
 WAIVER = ""  # No item can have this key.
 Waiver = Literal["none", "zero", "all"]
 
@@ -157,13 +157,14 @@ class StoredRubric:
     def decide(self, scores: Mapping[str, float]) -> Decisions:
         """The levels that these points stand for. A deduction may be written without its minus.
 
-        A 0 on an item whose condition failed is not kept: nobody need have looked at it.
+        An item whose condition failed is marked as unjudged unless it has points: a 0 there need
+        not mean that anybody looked at it, and an earlier grade of it has been taken back.
         """
         decisions = {key: self._level_worth(key, points).id for key, points in scores.items()}
         for item in self.items:
-            if item.requires and scores.get(item.key) == 0:
-                others = {key: level for key, level in decisions.items() if key != item.key}
-                decisions = others if item.key in self.scores(others) else decisions
+            if item.requires and not scores.get(item.key):
+                unjudged = decisions | {item.key: ""}
+                decisions = unjudged if item.key in self.scores(unjudged) else decisions
         return decisions
 
     def waive(self, decisions: Decisions, text: str | None, rules: bool | None) -> Decisions:

@@ -38,7 +38,7 @@ class ItemIn(Body):
     title: Line = ""
     description: Prose = ""
     max_points: Points | None = None
-    levels: list[Points | LevelIn] | None = Field(
+    levels: list[SignedPoints | LevelIn] | None = Field(
         None, min_length=2, max_length=MOST_LEVELS, description="By default, each whole point."
     )
     aspect: Line = Field("", description="Items of one aspect (観点) share a subtotal.")
@@ -118,14 +118,19 @@ class PolicyOut(Reply):
     item_targets: dict[str, float]
 
 
-class QuestionIn(PolicyIn, TotalIn):
-    course_id: Id
+class QuestionFields(PolicyIn, TotalIn):
+    """All that a copy of a question takes along."""
+
     title: Name
     prompt: Prose = ""
     language: Language = "ja"
     reference_answers: References = Field(default_factory=list)
     items: Items
     scorer: ScorerIn | ScorerName = "kernel"
+
+
+class QuestionIn(QuestionFields):
+    course_id: Id
 
 
 class QuestionChange(PolicyIn, TotalIn):

@@ -13,12 +13,12 @@ from marutsuke.db import find, now
 from marutsuke.engine.presets import NO_ENCODER, PRESETS
 from marutsuke.engine.scoring import CONFIDENCES, ScorerChoice, ScorerName
 from marutsuke.engine.snapshot import Policy
-from marutsuke.errors import ConflictError, ForbiddenError
-from marutsuke.exams.batches import empty_batch, unreleased_batches
+from marutsuke.errors import ForbiddenError
+from marutsuke.exams.batches import unreleased_batches
 from marutsuke.jobs import service as jobs
-from marutsuke.questions.models import Question, RubricVersion, lock_question, rubric_of
-from marutsuke.questions.rubric_edits import build_rubric, levels_were_guessed, wording_differs
-from marutsuke.questions.rubrics import StoredRubric
+from marutsuke.questions.models import Question, lock_question, rubric_of
+from marutsuke.questions.revisions import add_version, propose, revise
+from marutsuke.questions.rubric_edits import build_rubric
 from marutsuke.questions.schemas import (
     ItemOut,
     QuestionChange,
@@ -27,14 +27,9 @@ from marutsuke.questions.schemas import (
     ScorerIn,
     policy_fields,
 )
-from marutsuke.review import tasks, teams
-from marutsuke.review.gradebook import has_grades
+from marutsuke.review import teams
 
 _OF_RUBRIC = ("max_points", "cap", "rules", "floor", "aspects")
-
-
-class WordingChangedError(ConflictError):
-    """The teacher has to say whether the grades given under the old wording still hold."""
 
 
 def open_question(session: Session, user: User, question_id: int, needs: CourseRole) -> Question:
@@ -56,7 +51,7 @@ def questions_for(session: Session, user: User, course_id: int) -> list[Question
 
 def create_question(session: Session, user: User, body: QuestionIn) -> Question:
     open_course(session, user, body.course_id, "teacher")
-    rubric = build_rubric(body, StoredRubric(()), version=1)
+    rubric = build_rubric(body)
     question = Question(
         **body.model_dump(include={"course_id", "title", "prompt", "language"}),
         reference_answers=body.reference_answers,
@@ -66,7 +61,7 @@ def create_question(session: Session, user: User, body: QuestionIn) -> Question:
     )
     session.add(question)
     session.flush()
-    _add_version(session, user, question, rubric)
+    add_version(session, user, question, rubric)
     return question
 
 
@@ -74,16 +69,15 @@ def change_question(
     session: Session, user: User, question: Question, change: QuestionChange
 ) -> None:
     lock_question(session, question.id)
-    if change.rubric_version not in (None, question.rubric_version):
-        raise ConflictError("Someone else has changed this rubric. Reload it before you save.")
+    revision = propose(session, question, change)
     learnt_from = _model_inputs(session, question)
     for name in ("title", "language", "reference_answers"):
         if (value := getattr(change, name)) is not None:
             setattr(question, name, value)
     if change.scorer is not None:
         question.scorer = scorer_choice(user, change.scorer, question.scorer)
-    rubric = _revise(session, user, question, change)
-    question.policy = policies.changed(question.policy, change, rubric)
+    revise(session, user, question, revision)
+    question.policy = policies.changed(question.policy, change, revision.rubric)
     if change.old_grades in ("retire", "regrade"):
         question.era += 1
     if change.old_grades == "regrade":
@@ -121,44 +115,6 @@ def describe(session: Session, question: Question) -> QuestionOut:
         | policy_fields(question.policy)
         | {"items": [ItemOut.model_validate(item) for item in rubric.items]}
         | {name: getattr(rubric, name) for name in _OF_RUBRIC}
-    )
-
-
-def _revise(
-    session: Session, user: User, question: Question, change: QuestionChange
-) -> StoredRubric:
-    """Apply a new prompt or rubric. Saves made from the old one are stopped."""
-    old = rubric_of(session, question)
-    new = build_rubric(change, old, question.rubric_version + 1)
-    prompt = question.prompt if change.prompt is None else change.prompt
-    if (new, prompt) == (old, question.prompt):
-        return old
-    reworded = prompt.split() != question.prompt.split() or wording_differs(old, new)
-    unclear = reworded or levels_were_guessed(change.items or (), old)
-    affected = [empty_batch(question), *unreleased_batches(session, question.id)]
-    if unclear and change.old_grades is None and any(has_grades(session, b) for b in affected):
-        raise WordingChangedError(
-            "The wording or the levels have changed since answers were graded. "
-            "Say whether those grades still hold: set old_grades to keep, retire or regrade."
-        )
-    question.prompt = prompt
-    _add_version(session, user, question, new)
-    for batch in unreleased_batches(session, question.id):
-        batch.revised_at = now()
-        tasks.outdate(session, batch)
-    return new
-
-
-def _add_version(session: Session, user: User, question: Question, rubric: StoredRubric) -> None:
-    question.rubric_version += 1
-    session.add(
-        RubricVersion(
-            question_id=question.id,
-            version=question.rubric_version,
-            rubric=rubric,
-            prompt=question.prompt,
-            author_id=user.id,
-        )
     )
 
 

@@ -38,7 +38,8 @@ class TextRule:
             case "ending":
                 return not any(_ends_with(text, ending) for ending in self.endings)
             case "full_stop":
-                return not _folded(text).rstrip(_CLOSERS).endswith(tuple(_STOPS))
+                end = _folded(text).rstrip(_CLOSERS)
+                return end.endswith("..") or not end.endswith(tuple(_STOPS))
 
 
 def length_of(text: str, count: Counting = "characters") -> int:

@@ -1,58 +1,20 @@
 // The editor of a question and its rubric.
 
 import { api } from "./api.js";
-import { byId, fromTemplate, sum } from "./dom.js";
+import { byId } from "./dom.js";
+import { field, numberIn } from "./editor/fields.js";
+import { addItem, addLevel, earnable, moveUp, readItems, refreshItems } from "./editor/items.js";
+import { ask, confirmChanges } from "./editor/preview.js";
+import { addRule, readRules, refreshRules } from "./editor/rules.js";
 import { submitting } from "./forms.js";
 
 const form = byId("editor");
 const question = JSON.parse(form.dataset.question);
-const field = (parent, name) => parent.querySelector(`[name="${name}"]`);
-const usedKeys = new Set();
 
-function addItem({
-  key = freshKey(),
-  title = "",
-  description = "",
-  levels = [{ points: 0 }, { points: 1 }],
-} = {}) {
-  const item = fromTemplate("item");
-  usedKeys.add(key);
-  item.dataset.key = key;
-  Object.assign(field(item, "item-title"), { value: title, placeholder: key });
-  field(item, "description").value = description;
-  for (const level of levels) addLevel(item, level);
-  byId("items").append(item);
-  return item;
-}
-
-function addLevel(item, { id, points, label = "" }) {
-  const row = fromTemplate("level");
-  if (id) row.dataset.id = id;
-  field(row, "points").value = points;
-  field(row, "label").value = label;
-  item.querySelector("tbody").append(row);
-}
-
-/** A, B, C…, never the key of an item that was just removed: its grades would carry over. */
-function freshKey() {
-  for (let number = 0; ; number++) {
-    const key = number < 26 ? String.fromCharCode(65 + number) : `item${number + 1}`;
-    if (!usedKeys.has(key)) return key;
-  }
-}
-
-function levelsOf(item) {
-  return [...item.querySelectorAll("tbody tr")].map((row) => ({
-    id: row.dataset.id ?? null,
-    points: field(row, "points").valueAsNumber,
-    label: field(row, "label").value,
-  }));
-}
-
-const highest = (item) => Math.max(0, ...levelsOf(item).map((level) => level.points || 0));
-
-function showMaximum() {
-  byId("maximum").textContent = sum([...byId("items").children].map(highest));
+function refresh() {
+  refreshItems();
+  refreshRules();
+  byId("maximum").textContent = Math.min(earnable(), numberIn(form, "cap") ?? Infinity);
 }
 
 /** Untouched, they stay as they are: one that came over the API may have several lines. */
@@ -68,12 +30,10 @@ function read() {
     language: field(form, "language").value,
     prompt: field(form, "prompt").value,
     reference_answers: references(),
-    items: [...byId("items").children].map((item) => ({
-      key: item.dataset.key,
-      title: field(item, "item-title").value,
-      description: field(item, "description").value,
-      levels: levelsOf(item),
-    })),
+    items: readItems(),
+    rules: readRules(),
+    cap: numberIn(form, "cap"),
+    floor: numberIn(form, "floor") ?? 0,
   };
 }
 
@@ -86,38 +46,39 @@ async function create() {
 }
 
 async function change(oldGrades = null) {
+  const path = `/questions/${question.id}`;
   const body = { ...read(), rubric_version: question.rubric_version, old_grades: oldGrades };
-  try {
-    await api("PATCH", `/questions/${question.id}`, body);
-    location.assign(`/questions/${question.id}`);
-  } catch (error) {
-    if (error.code !== "WordingChanged") throw error;
-    const answer = await askAboutOldGrades();
+  const preview = await api("POST", `${path}/preview`, body);
+  if (preview.needs_old_grades) {
+    const answer = await ask(byId("wording"));
     if (answer) await change(answer);
+  } else if (!preview.batches.length || (await confirmChanges(preview))) {
+    await api("PATCH", path, body);
+    location.assign(path);
   }
 }
 
-function askAboutOldGrades() {
-  const dialog = byId("wording");
-  dialog.returnValue = "";
-  dialog.showModal();
-  return new Promise((resolve) => {
-    dialog.onclose = () => resolve(dialog.returnValue);
-  });
-}
-
 form.addEventListener("click", ({ target }) => {
-  const item = target.closest("fieldset");
-  if (target.id === "add-item") field(addItem(), "item-title").focus();
-  if (target.matches("[data-add-level]")) addLevel(item, { points: highest(item) + 1 });
+  if (!target.matches("button[type=button]")) return;
+  const card = target.closest("fieldset");
+  let added;
+  if (target.id === "add-item") added = addItem();
+  if (target.id === "add-deduction") added = addItem({ deduction: 1 });
+  if (target.id === "add-rule") added = addRule();
+  if (target.matches("[data-add-level]")) addLevel(card);
+  if (target.matches("[data-move]")) moveUp(card);
   if (target.matches("[data-remove]")) target.closest(target.dataset.remove).remove();
-  showMaximum();
+  refresh();
+  // The focus must not be lost with the button that had it.
+  if (!target.isConnected || target.hidden) added = card?.isConnected ? card : byId("adders");
+  added?.querySelector("input, select, button").focus();
 });
-form.addEventListener("input", showMaximum);
+form.addEventListener("input", refresh);
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   submitting(form, question ? change : create);
 });
 
 for (const item of question?.items ?? [{}]) addItem(item);
-showMaximum();
+for (const rule of question?.rules ?? []) addRule(rule);
+refresh();
