@@ -1,0 +1,22 @@
+from marutsuke.engine.slips.behaviour import Choice, Spot, changes_of_mind, symbols_by_item
+
+
+def test_each_item_sees_the_looks_from_its_own_place_and_time():
+    choices = [Choice(2000, "a", "a0"), Choice(3000, "a", "a1"), Choice(6000, "b", "b1")]
+    looks = [
+        (500, Spot()),
+        (1500, Spot("a", "a0")),
+        (2500, Spot("a", "a1")),
+        (3500, Spot("b")),
+        (4500, Spot("b", "b1")),
+        (4600, Spot("an item since removed")),
+    ]
+    assert symbols_by_item(["a", "b", "not asked"], choices, looks) == {
+        "a": ["NT", "EB", "EA", "+SQ"],
+        "b": ["-NQ", "P", "EA"],
+    }
+
+
+def test_pressing_the_same_level_again_is_no_change_of_mind():
+    pressed = ["a0", "a0", "b1", "a1", "a0"]
+    assert changes_of_mind([Choice(at, each[0], each) for at, each in enumerate(pressed)]) == 2
