@@ -5,7 +5,9 @@ from marutsuke.exams import progress
 from marutsuke.exams.batches import batches_of
 from marutsuke.questions import service
 from marutsuke.questions.api import LedQuestion
+from marutsuke.questions.wording import describe_rules
 from marutsuke.web.dependencies import Db
+from marutsuke.web.language import Gettext
 from marutsuke.web.templates import render
 
 router = APIRouter()
@@ -17,11 +19,13 @@ def new_question(request: Request, course: LedCourse) -> Response:
 
 
 @router.get("/questions/{question_id}")
-def question_batches(request: Request, question: LedQuestion, session: Db) -> Response:
+def question_batches(request: Request, question: LedQuestion, session: Db, _: Gettext) -> Response:
+    described = service.describe(session, question)
     return render(
         request,
         "questions/question.html",
-        question=service.describe(session, question),
+        question=described,
+        rules=describe_rules(described.rules, _),
         batches=[progress.status(session, batch) for batch in batches_of(session, question.id)],
     )
 
