@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import select
 
 from marutsuke.review.models import Grade
-from marutsuke_workers.runner import sweep
+from marutsuke_workers.chores import sweep
 
 FULL, NONE = {"score": 2}, {"score": 0}
 
@@ -12,18 +12,8 @@ pytestmark = pytest.mark.both_databases
 
 
 @pytest.fixture
-def question(teacher):
-    return teacher.question(target_rmse=None)
-
-
-@pytest.fixture
 def batch(teacher, question):
     return teacher.upload(question, ["one", "two"])
-
-
-@pytest.fixture
-def marker(site, teacher, question):
-    return site.marker(teacher, question)
 
 
 def refused_grade(client, status, task, scores):

@@ -14,7 +14,7 @@ from marutsuke.fields import LARGEST_ID
 from marutsuke.questions.models import Question, rubric_of
 from marutsuke.questions.text_rules import length_of
 from marutsuke.questions.wording import describe_rules
-from marutsuke.review import claims, saves
+from marutsuke.review import claims, saves, serving
 from marutsuke.review.models import Task
 from marutsuke.review.schemas import (
     MOST_CLAIMED,
@@ -66,7 +66,7 @@ def claim_tasks(
     up: ask again until the batch's state is `done`.
     """
     body = body or ClaimIn()
-    claimed = claims.claim(session, user, batch, min(body.limit, MOST_CLAIMED), body.have)
+    claimed = serving.next_tasks(session, user, batch, min(body.limit, MOST_CLAIMED), body.have)
     return describe(session, batch, claimed, _)
 
 

@@ -7,7 +7,17 @@ from collections.abc import Collection
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Executable, Select, bindparam, case, func, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Executable,
+    Select,
+    bindparam,
+    case,
+    exists,
+    func,
+    select,
+    update,
+)
 from sqlalchemy.orm import Session
 
 from marutsuke.accounts.models import User
@@ -16,11 +26,11 @@ from marutsuke.errors import ConflictError
 from marutsuke.exams.models import Batch
 from marutsuke.jobs import service as jobs
 from marutsuke.questions.models import lock_question
-from marutsuke.review.models import PLANNED, Task
+from marutsuke.review import qualifying, teams
+from marutsuke.review.models import AUDIT_HOLD, HOLD, OFFLINE_HOLD, PLANNED, Task
 
-HOLD = timedelta(minutes=10)
-AUDIT_HOLD = timedelta(minutes=2)  # An abandoned draw holds up the proof.
-OFFLINE_HOLD = timedelta(hours=72)
+WAIT_FOR_ANOTHER = timedelta(days=1)
+"""After this, a second opinion that nobody else has taken may go to the first grader."""
 
 _USER, _NOW = bindparam("user", type_=Task.claimed_by.type), bindparam("now", type_=Moment)
 _UNTIL = bindparam("until", type_=Moment)
@@ -46,26 +56,31 @@ def _holding(*which: ColumnElement[bool], limited: bool = True) -> Executable:
 _RENEW = _holding(_MINE, limited=False)
 _TAKE = _holding(_FREE, ~_OWN_GRADE, ~_SKIPPED)
 _TAKE_SKIPPED = _holding(_FREE, ~_OWN_GRADE, _SKIPPED)
-_TAKE_OWN = _holding(_FREE, _OWN_GRADE)
+_TAKE_OWN = _holding(_FREE, _OWN_GRADE, Task.asked_at <= bindparam("before", type_=Moment))
+_OWN_WAITING = select(exists().where(_IN_QUEUE, Task.position <= 0, _OWN_GRADE))
 _TAKE_NAMED = _holding(
     _FREE | _MINE, ~Task.blind, Task.id.in_(bindparam("among", expanding=True)), limited=False
 )
 _TAKE_OFFLINE = _holding(_FREE | _MINE, Task.selection.in_(set(PLANNED) - {"audit"}))
 
 
-def claim(
-    session: Session, user: User, batch: Batch, limit: int, have: Collection[int] = ()
-) -> list[int]:
-    """The ids of the grader's own tasks first, then free ones, and last those that they skipped.
+def resume(session: Session, user: User, batch: Batch) -> list[int]:
+    """The ids of the tasks that the grader holds, now held for longer."""
+    return _hold(session, _RENEW, user, batch)
 
-    The tasks that they `have` are left out, and held for longer.
-    """
-    had = set(have)
-    taken = [each for each in _hold(session, _RENEW, user, batch) if each not in had][:limit]
+
+def take(session: Session, user: User, batch: Batch, count: int) -> list[int]:
+    """Free tasks first, then those that the grader skipped, and last looks at their own grades."""
+    taken: list[int] = []
     for statement in (_TAKE, _TAKE_SKIPPED):
-        if len(taken) < limit:
-            taken += _hold(session, statement, user, batch, most=limit - len(taken))
-    return [each for each in taken if each not in had]
+        taken += _hold(session, statement, user, batch, most=count - len(taken))
+        if len(taken) == count:
+            return taken
+    if session.scalar(_OWN_WAITING, {"user": user.id, "batch": batch.id}):
+        alone = all(other.id == user.id for other, _ in teams.team_of(session, batch.question))
+        before = now() if alone else now() - WAIT_FOR_ANOTHER
+        taken += _hold(session, _TAKE_OWN, user, batch, most=count - len(taken), before=before)
+    return taken
 
 
 def groupable(user: User, batch: Batch) -> Select[Task]:
@@ -76,12 +91,16 @@ def groupable(user: User, batch: Batch) -> Select[Task]:
 
 def claim_among(session: Session, user: User, batch: Batch, task_ids: Collection[int]) -> list[int]:
     """For a grid: hold those of these tasks that are still to be had, and are not blind."""
+    if not qualifying.is_qualified(session, user, batch.question):
+        return []
     held = set(_hold(session, _TAKE_NAMED, user, batch, among=list(task_ids)))
     return [each for each in task_ids if each in held]
 
 
 def lend(session: Session, user: User, batch: Batch, limit: int) -> list[int]:
     """Hold first marks for grading offline. They stay off the grader's screen meanwhile."""
+    if not qualifying.is_qualified(session, user, batch.question):
+        return []
     return _hold(session, _TAKE_OFFLINE, user, batch, most=limit, until=now() + OFFLINE_HOLD)
 
 

@@ -1,5 +1,5 @@
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal, get_args
 
 from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, false
@@ -19,9 +19,14 @@ PLANNED: tuple[Planned, ...] = get_args(Planned)
 """The tasks that the planner asks for: first marks, given to one answer at a time."""
 OPINIONS: tuple[Opinion, ...] = get_args(Opinion)
 """Grades that are only compared with others. No result, model or audit reads them."""
+SECOND_OPINIONS: tuple[Opinion, ...] = ("double", "second_look")
+FIRST_MARKS: tuple[GradeSelection, ...] = (*PLANNED, "group", "imported", "dev")
 ANONYMOUS = frozenset({*PLANNED, "group", "settled"})
 """Grades given to a text, by someone who was not told whose it is."""
-BLIND = frozenset(PLANNED)
+
+HOLD = timedelta(minutes=10)
+AUDIT_HOLD = timedelta(minutes=2)  # An abandoned draw holds up the proof.
+OFFLINE_HOLD = timedelta(hours=72)
 
 
 class Grade(Base):
@@ -92,6 +97,7 @@ class Task(Base):
     )
     """The grade that a second opinion, or a settlement, is about."""
     first_grader_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    asked_at: Mapped[datetime | None]
     check_id: Mapped[int | None] = mapped_column(
         ForeignKey("check_answers.id", ondelete="CASCADE"), index=True
     )

@@ -8,15 +8,15 @@ from collections.abc import Sequence
 from sqlalchemy import bindparam, exists, select
 from sqlalchemy.orm import Session, aliased
 
-from marutsuke.accounts.courses import open_course
+from marutsuke.accounts.courses import require_role
 from marutsuke.accounts.models import User
 from marutsuke.db import find, not_found
 from marutsuke.errors import ConflictError, InputError
 from marutsuke.exams.models import Answer, Batch, Unit
 from marutsuke.questions.models import Question, lock_question, rubric_of
-from marutsuke.review import grades
+from marutsuke.review import grades, opinions, qualifying
 from marutsuke.review.grades import NewGrade
-from marutsuke.review.models import OPINIONS, Grade, GradeSelection, Task
+from marutsuke.review.models import OPINIONS, PLANNED, Grade, GradeSelection, Task
 from marutsuke.review.schemas import GradeIn, SavedGrade
 
 _saved = aliased(Task)
@@ -58,9 +58,9 @@ def grade_task(
     rubric = rubric_of(session, batch.question)
     grade: Grade | NewGrade | None = _repeated_save(session, grader_id, batch, task, body)
     if grade is None:
-        if task.for_lead:
-            open_course(session, user, batch.question.course_id, "teacher")
         _check_gradable(grader_id, batch, task, body)
+        if task.for_lead or task.check_id or task.claimed_by != grader_id:
+            _check_entitled(session, user, batch, task)
         grade = _save(session, grader_id, batch, task, others, body)
     marks = rubric.mark(grade.decisions, text)
     return SavedGrade(
@@ -105,10 +105,15 @@ def _save(
     answer_id = session.scalar(_ANSWER_SHOWN, shown) if stands else None
     grade = NewGrade(task.unit_id, answer_id, decisions, stands, body.comment, not task.blind)
     grade_id = grades.append(session, grader_id, batch, selection, [grade])
-    grades.supersede(session, batch, selection, [grade], others)
+    first = task.grade_id if task.selection in PLANNED else task.first_grade_id
+    about_it = [each for each in others if first and each.first_grade_id == first]
+    # Going back on a first mark does not call off its second opinion.
+    answered = others if selection == "settled" else [t for t in others if t not in about_it]
+    grades.supersede(session, batch, selection, [grade], answered)
     task.state, task.grade_id = "done", grade_id
     task.claimed_by, task.claimed_until = grader_id, None
     task.version += 1
+    opinions.follow_save(session, batch, task, about_it, grade)
     return grade
 
 
@@ -136,5 +141,18 @@ def _check_gradable(grader_id: int, batch: Batch, task: Task, body: GradeIn) -> 
         raise StaleTaskError(
             "The rubric or the grade changed while this answer was open. Check it and save again."
         )
-    if body.in_group and task.blind:
+    if body.in_group and (task.blind or task.for_lead):
         raise InputError("This answer has to be graded alone.")
+
+
+def _check_entitled(session: Session, user: User, batch: Batch, task: Task) -> None:
+    """For all but the usual case, a task that the queue gave to this grader."""
+    if task.for_lead:
+        require_role(session, user, batch.question.course_id, "teacher")
+        return
+    claimed = task.claimed_by == user.id
+    state = qualifying.round_of(session, user, batch.question).state
+    if state == "stopped":
+        raise qualifying.not_qualified()
+    if not claimed and (state == "qualifying" or task.selection not in PLANNED):
+        raise ConflictError("This answer was not given to you. Claim one to grade.")

@@ -35,6 +35,8 @@ class Changes:
     """Each with its position."""
     adjusted: list[dict[str, int]] = field(default_factory=list)
     dropped: list[int] = field(default_factory=list)
+    pointless: Sequence[int] = ()
+    """Tasks about a grade that has been retired."""
 
 
 def compare(session: Session, batch: Batch, offers: Sequence[Offer], last_grade_id: int) -> Changes:
@@ -65,6 +67,9 @@ def compare(session: Session, batch: Batch, offers: Sequence[Offer], last_grade_
                 continue
         changes.added.append((position, each))
     changes.dropped = [task[0] for task in existing.values()]
+    about = select(Task.id).filter_by(batch_id=batch.id, state="open")
+    about = about.join(Grade, Grade.id == Task.first_grade_id)
+    changes.pointless = session.scalars(about.where(Grade.era != batch.era)).all()
     return changes
 
 
@@ -79,19 +84,14 @@ def apply(session: Session, batch: Batch, changes: Changes) -> None:
             .values(state="withdrawn", claimed_until=None),
             execution_options={"synchronize_session": False},
         )
+    for ids in _chunks(changes.pointless):
+        closed = update(Task).where(Task.id.in_(ids))
+        session.execute(closed.values(state="superseded", claimed_until=None))
     if changes.adjusted:
         move = update(Task).where(Task.id == bindparam("task"))
         session.connection().execute(move, changes.adjusted)
     if changes.added:
         _add(session, batch, changes)
-
-
-def offer(session: Session, batch: Batch, offers: Sequence[Offer]) -> None:
-    from marutsuke.review.gradebook import last_grade_id
-
-    apply(
-        session, batch, compare(session, batch, offers, last_grade_id(session, batch.question_id))
-    )
 
 
 def outdate(session: Session, batch: Batch) -> None:
@@ -123,7 +123,7 @@ def kept_secret(batch: Batch) -> CompoundSelect[int]:
 
 
 def _is_blind(batch: Batch, offered: Offer) -> bool:
-    share = 0
+    share = batch.question.marking.blind_share
     always = offered.selection in ("audit", "borderline")
     return always or (share > 0 and lot(batch.seed, offered.unit_id) < share)
 

@@ -40,6 +40,7 @@ def _extend_tasks() -> None:
         tasks.add_column(_flag("blind"))
         tasks.add_column(_flag("for_lead"))
         tasks.add_column(sa.Column("note", sa.Text(), nullable=False, server_default=""))
+        tasks.add_column(sa.Column("asked_at", sa.DateTime()))
         for column, table, on_delete in (
             ("passed_by", "users", None),
             ("first_grader_id", "users", None),

@@ -1,0 +1,95 @@
+"""No grade that is chosen after the fact, or given with help, may flatter an audit."""
+
+import pytest
+from sqlalchemy import select
+
+from marutsuke.review.models import Task
+from tests.support.audits import Auditing
+
+
+@pytest.fixture
+def audit(site, teacher):
+    return Auditing(site, teacher)
+
+
+def settle(audit, scores):
+    (difference,) = audit.teacher.get(f"{audit.path}/referrals")["items"]
+    audit.teacher.grade(difference, scores)
+
+
+@pytest.mark.parametrize("kind", ["second look", "double marking"])
+def test_a_second_opinion_can_raise_the_bound_but_never_lower_it(site, teacher, audit, kind):
+    marker = site.marker(teacher, audit.question)
+    missed, *agreed = teacher.claim(audit.batch, 50)
+    firsts = [teacher.grade(missed, audit.opposite(missed["text"])), *audit.agree(agreed)]
+    before = audit.bound
+    if kind == "second look":
+        teacher.post(f"{audit.path}/second-looks", grade_ids=[each["id"] for each in firsts[:2]])
+    else:
+        teacher.patch(f"/questions/{audit.question['id']}/marking", double_share=1)
+    looks = {task["text"]: task for task in marker.claim(audit.batch, 1000)}
+
+    text = missed["text"]
+    marker.grade(looks[text], audit.predicted[text])
+    assert audit.bound == before
+    settle(audit, audit.predicted[text])
+    assert (audit.bound, audit.result(text)["scores"]) == (before, audit.predicted[text])
+
+    text = agreed[0]["text"]
+    marker.grade(looks[text], audit.opposite(text))
+    assert audit.bound == before
+    settle(audit, audit.opposite(text))
+    assert audit.bound > before
+
+
+def test_settling_an_answer_that_was_never_drawn_leaves_the_bound_alone(site, teacher, audit):
+    marker, text = site.marker(teacher, audit.question), audit.undrawn()
+    audit.agree(teacher.claim(audit.batch, 50))
+    elsewhere = teacher.upload(audit.question, [text], target_rmse=0)
+    (task,) = teacher.claim(elsewhere)
+    first = teacher.grade(task, audit.predicted[text])
+    before = audit.bound
+
+    teacher.post(f"/batches/{elsewhere}/second-looks", grade_ids=[first["id"]])
+    marker.grade(*marker.claim(elsewhere), audit.opposite(text))
+    teacher.grade(*teacher.get(f"/batches/{elsewhere}/referrals")["items"], audit.opposite(text))
+
+    assert (audit.bound, audit.result(text)["scores"]) == (before, audit.opposite(text))
+
+
+def test_only_an_unaided_mark_of_the_answer_itself_answers_a_draw(site, teacher, audit):
+    marker = site.marker(teacher, audit.question)
+    draws = teacher.claim(audit.batch, 3)
+    grouped, aided, checked = texts = [task["text"] for task in draws]
+    teacher.call("DELETE", f"{audit.path}/claims")
+    elsewhere = teacher.upload(audit.question, [grouped, aided], target_rmse=0)
+    question = f"/questions/{audit.question['id']}"
+    teacher.post(f"{question}/check-answers", text=checked, scores=audit.predicted[checked])
+    teacher.patch(f"{question}/marking", qualifying_answers=1)
+    before = audit.status["proof"]
+
+    audit.agree(marker.claim(elsewhere), marker)
+    for task in teacher.claim(elsewhere, 2):
+        teacher.grade(task, audit.predicted[task["text"]], in_group=task["text"] == grouped)
+    site.work()
+
+    assert audit.status["proof"] == before
+    assert [task["text"] for task in teacher.claim(audit.batch, 3)] == texts
+
+
+def test_a_passed_draw_is_never_replaced_and_stays_blind(site, teacher, audit):
+    marker = site.marker(teacher, audit.question)
+    (passed,) = marker.claim(audit.batch)
+    marker.post(f"/tasks/{passed['id']}/pass", note="")
+    site.work()
+    while later := marker.claim(audit.batch, 50):
+        audit.agree(later, marker)
+        site.work()
+    assert audit.bound > 0.3
+    assert audit.result(passed["text"])["scores"] is None
+
+    (referral,) = teacher.get(f"{audit.path}/referrals")["items"]
+    assert (referral["id"], referral["opinions"]) == (passed["id"], [])
+    assert site.rows(select(Task.blind).filter_by(id=passed["id"])) == [True]
+    audit.agree([referral])
+    assert audit.bound <= 0.3
