@@ -30,6 +30,10 @@ class View:
     unit_ids: Ints
     snapshot: Snapshot
 
+    @property
+    def lacks_answers(self) -> bool:
+        return self.ledger.batch.policy.collecting and not _covers(self.unit_ids, self.ledger)
+
 
 def view_of(session: Session, store: ModelStore, batch: Batch) -> View:
     ledger = load_ledger(session, batch)
@@ -98,11 +102,14 @@ def _predictions(
     store: ModelStore, model: ModelVersion, ledger: Ledger
 ) -> tuple[Ints, Predictions] | None:
     """None if answers have come since, or the file is gone, as after a database was restored."""
-    if not store.path(model.question_id, model.predictions_file).exists():
-        return None
-    unit_ids, predictions = store.load(model.question_id, model.predictions_file)
-    needed = {answer.unit_id for answer in ledger.answers} - {None}
-    return (unit_ids, predictions) if needed <= set(unit_ids.tolist()) else None
+    scored = store.find(model.question_id, model.predictions_file)
+    # An open batch always has newer answers. They wait for the next fit, and the rest carry on.
+    usable = scored and (ledger.batch.policy.collecting or _covers(scored[0], ledger))
+    return scored if usable else None
+
+
+def _covers(unit_ids: Ints, ledger: Ledger) -> bool:
+    return {answer.unit_id for answer in ledger.answers} <= {None, *unit_ids.tolist()}
 
 
 def _outside_scores(session: Session, batch: Batch, unit_ids: Ints) -> Floats | None:

@@ -81,7 +81,13 @@ class Scoresheet:
         self._revised_at = revised_at = ledger.batch.revised_at
         self._model_status: Status = "final" if ledger.batch.released else "provisional"
         # Any grade can complete the audit, or reopen it, and so change every model score.
-        self._last_change = max(revised_at, ledger.last_graded_at or revised_at)
+        graded_at = None if ledger.batch.released else ledger.last_graded_at
+        self._last_change = max(revised_at, graded_at or revised_at)
+
+    @cached_property
+    def _unit_graded_at(self) -> dict[int | None, datetime]:
+        """The grade with the last word need not be the newest that fills in an item."""
+        return {each.unit_id: each.created_at for each in self._gradebook.grades if each.shared}
 
     @cached_property
     def _conflicts(self) -> set[int]:
@@ -101,11 +107,10 @@ class Scoresheet:
     def result(self, answer: AnswerRow) -> Result:
         marks, source, confidence, status = self.score(answer)
         latest = self._gradebook.latest(answer.id, answer.unit_id)
-        updated_at = self._revised_at
-        if source in ("model", None):
-            updated_at = self._last_change
-        elif latest:
-            updated_at = max(updated_at, latest.created_at)
+        updated_at = self._last_change if source in ("model", None) else self._revised_at
+        if latest:
+            unit_graded_at = self._unit_graded_at.get(answer.unit_id, updated_at)
+            updated_at = max(updated_at, latest.created_at, unit_graded_at)
         return Result(
             answer_id=answer.id,
             external_id=answer.external_id,
