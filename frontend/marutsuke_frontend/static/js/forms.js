@@ -58,6 +58,7 @@ export function fieldValue(field) {
   if ("json" in field.dataset) return JSON.parse(field.value);
   if ("fromFragment" in field.dataset) return location.hash.slice(1);
   if (field.value === "" && (field.type === "number" || "optional" in field.dataset)) return null;
+  if (field.type === "datetime-local") return new Date(field.value).toISOString();
   if (field.type !== "number") return field.value;
   return Number((field.valueAsNumber / (field.dataset.outOf ?? 1)).toPrecision(10));
 }
