@@ -69,6 +69,7 @@ def test_new_wording_asks_about_old_grades(page, api):
     page.get_by_label("Points").nth(2).fill("5")
     page.get_by_role("button", name="Save").click()
     page.get_by_text("Yes, keep using them").click()
+    page.get_by_text("Apply these changes").click()
     page.wait_for_url(f"/questions/{question['id']}")
     assert api.totals(batch) == [5]
 

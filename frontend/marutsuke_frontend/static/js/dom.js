@@ -12,8 +12,8 @@ export function element(tag, properties = {}, ...children) {
 }
 
 /** Fill the {names} in a message that the server has translated. */
-export function fill(message, values) {
-  return message.replace(/\{(\w+)\}/g, (_, name) => values[name].toLocaleString());
+export function fill(message, values, format = (value) => value.toLocaleString()) {
+  return message.replace(/\{(\w+)\}/g, (_, name) => format(values[name]));
 }
 
 export function setText(target, values) {

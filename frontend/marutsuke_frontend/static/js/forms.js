@@ -33,7 +33,7 @@ export async function send(form) {
     const reply = await api(method, path, bodyOf(form));
     if (reveal) await showOnce(form, reply[reveal]);
     else if (then === "next") location.replace(pageThatAskedForSignIn());
-    else if (then) location.replace(fill(then, reply));
+    else if (then) location.replace(fill(then, reply, encodeURIComponent));
     else location.reload();
   });
 }
