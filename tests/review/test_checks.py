@@ -50,7 +50,7 @@ def test_a_batch_never_waits_for_a_check_and_nobody_else_gets_it(
 ):
     arrange(check_share=0.1)
     batch = teacher.upload(question, ["real"])
-    check, real = marker.claim(batch, 2)
+    check, real = sorted(marker.claim(batch, 2), key=lambda task: task["text"])
     assert check["text"] in KNOWN
 
     site.let_claims_run_out()

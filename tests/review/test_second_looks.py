@@ -1,6 +1,6 @@
-import pytest
+import random
 
-from tests.support.classes import synthetic_class
+import pytest
 
 FULL, NONE = {"score": 2}, {"score": 0}
 SLIP = "The plant makes its food from sunlight, water and air!"
@@ -60,31 +60,29 @@ def test_a_settlement_reaches_every_copy_of_an_imported_grade(site, teacher, que
     assert "released" in teacher.refused(409, "POST", f"{path}/second-looks", count=1)
 
 
-def test_the_ranking_gets_a_model_and_learns_who_slips(site, teacher):
-    students = synthetic_class("en", 160)
-    question = teacher.question(**students.question, target_rmse=None)
+def test_the_ranking_gets_a_model_and_learns_who_slips(site, teacher, question):
+    words, rng = " ".join([SLIP, *WRONG]).replace("sunlight", "").split(), random.Random(0)
+    truth = {
+        " ".join([*rng.sample(words, 6), idea]): scores
+        for idea, scores in [("photosynthesis", FULL), ("digestion", NONE)] * 40
+    }
     careless, careful = site.marker(teacher, question), site.marker(teacher, question)
-    batch = teacher.upload(question, students.answers())
-    key, most = question["items"][0]["key"], question["items"][0]["max_points"]
-    offered = {task["text"]: task for task in teacher.claim(batch, 1000)}
+    batch, texts = teacher.upload(question, list(truth)), list(truth)
+    slips = texts[40::5]
+    tasks = teacher.claim(batch, 80)
     teacher.call("DELETE", f"/batches/{batch}/claims")
-    tasks, slips = [offered[text] for text in students.truth if text in offered], []
-    for task in tasks[:60]:
-        careful.grade(task, students.truth[task["text"]])
-    for index, task in enumerate(tasks[60:100]):
-        scores = students.truth[task["text"]]
-        if index % 4 == 0:
-            slips.append(task["text"])
-            scores = scores | {key: 0 if scores[key] else most}
-        careless.grade(task, scores)
+    for task in tasks:
+        scores = truth[task["text"]]
+        grader = careful if task["text"] in texts[:40] else careless
+        grader.grade(task, {"score": 2 - scores["score"]} if task["text"] in slips else scores)
 
     before = ranked(site, teacher, batch)
-    assert sum(each["text"] in slips for each in before[:20]) >= 5  # By chance: 2.
-    assert "model" in {each["reason"] for each in before}
-    results = {students.texts[id].strip(): each for id, each in teacher.results(batch).items()}
-    confirmed = [each["text"] for each in before if each["grader"] == careful.email][:15]
-    for text in (*slips, *confirmed):
-        teacher.correct(results[text], students.truth[text])
+    assert {(each["text"], each["reason"]) for each in before[:8]} == {(t, "model") for t in slips}
+    results = dict(zip(texts, teacher.results(batch).values(), strict=True))
+    for text in (*slips, *texts[:12]):
+        teacher.correct(results[text], truth[text])
+    for text in texts[41::5]:  # These looked right.
+        teacher.correct(results[text], {"score": 1})
     after = ranked(site, teacher, batch)
 
     def odds(suspects):

@@ -55,6 +55,7 @@ def _holding(*which: ColumnElement[bool], limited: bool = True) -> Executable:
 
 _RENEW = _holding(_MINE, limited=False)
 _TAKE = _holding(_FREE, ~_OWN_GRADE, ~_SKIPPED)
+_TAKE_BLIND = _holding(_FREE, ~_OWN_GRADE, ~_SKIPPED, Task.blind.is_(True))
 _TAKE_SKIPPED = _holding(_FREE, ~_OWN_GRADE, _SKIPPED)
 _TAKE_OWN = _holding(_FREE, _OWN_GRADE, Task.asked_at <= bindparam("before", type_=Moment))
 _OWN_WAITING = select(exists().where(_IN_QUEUE, Task.position <= 0, _OWN_GRADE))
@@ -81,6 +82,10 @@ def take(session: Session, user: User, batch: Batch, count: int) -> list[int]:
         before = now() if alone else now() - WAIT_FOR_ANOTHER
         taken += _hold(session, _TAKE_OWN, user, batch, most=count - len(taken), before=before)
     return taken
+
+
+def take_blind(session: Session, user: User, batch: Batch, count: int) -> list[int]:
+    return _hold(session, _TAKE_BLIND, user, batch, most=count) if count else []
 
 
 def groupable(user: User, batch: Batch) -> Select[Task]:

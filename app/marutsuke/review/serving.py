@@ -33,15 +33,28 @@ def next_tasks(
         wanted = count > 0 and tasks.has_open(session, batch)
         return resumed + (checks.issue(session, user, batch, count) if wanted else [])
     taken = [each for each in claims.take(session, user, batch, room) if each not in had]
-    return resumed + _with_checks(session, user, batch, taken)[:room]
+    return resumed + _with_checks(session, user, batch, taken, len(taken))[:room]
 
 
-def _with_checks(session: Session, user: User, batch: Batch, taken: list[int]) -> list[int]:
-    """Checks come only with real work. What they push past the limit is held, and comes next."""
-    share = batch.question.marking.check_share
-    places = [place for place in range(len(taken)) if share and _chance.random() < share]
-    if places and not teams.leads(session, user, batch.question):
-        issued = checks.issue(session, user, batch, len(places))
-        for place, task_id in zip(reversed(places), issued, strict=False):
-            taken.insert(place, task_id)
+def alongside(session: Session, user: User, batch: Batch, count: int) -> list[int]:
+    """The blind tasks that follow a grid of so many answers. Checks are few among them."""
+    marking = batch.question.marking
+    wanted = _times(count, marking.blind_share + marking.double_share)
+    return _with_checks(
+        session, user, batch, claims.take_blind(session, user, batch, wanted), count
+    )
+
+
+def _with_checks(
+    session: Session, user: User, batch: Batch, taken: list[int], answers: int
+) -> list[int]:
+    """Checks come only with real work. What they push past a limit is held, and comes next."""
+    count = _times(answers, batch.question.marking.check_share)
+    if count and not teams.leads(session, user, batch.question):
+        for task_id in checks.issue(session, user, batch, count):
+            taken.insert(_chance.randrange(len(taken) + 1), task_id)
     return taken
+
+
+def _times(tries: int, chance: float) -> int:
+    return sum(_chance.random() < chance for _ in range(tries)) if chance else 0

@@ -7,7 +7,17 @@ difference is applied under one.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from sqlalchemy import CompoundSelect, bindparam, delete, exists, insert, select, union, update
+from sqlalchemy import (
+    ColumnElement,
+    CompoundSelect,
+    bindparam,
+    delete,
+    exists,
+    insert,
+    select,
+    union,
+    update,
+)
 from sqlalchemy.orm import Session
 
 from marutsuke.db import now
@@ -42,7 +52,7 @@ class Changes:
 def compare(session: Session, batch: Batch, offers: Sequence[Offer], last_grade_id: int) -> Changes:
     """What would make these the batch's open tasks, in this order. It only reads."""
     columns = Task.unit_id, Task.id, Task.position, Task.size, Task.spared, Task.selection
-    query = select(*columns, Task.blind, Task.for_lead | (Task.claimed_until > now()))
+    query = select(*columns, Task.blind, _in_hand())
     rows = session.execute(
         query.filter_by(batch_id=batch.id, state="open").where(Task.selection.in_(PLANNED))
     )
@@ -108,10 +118,10 @@ def has_open(session: Session, batch: Batch) -> bool:
 
 
 def held_units(session: Session, batch: Batch) -> Sequence[int]:
-    """The units, outside the audit, whose first mark a grader or the lead has in hand."""
+    """The units, outside the audit, whose first mark people have in hand."""
     query = select(Task.unit_id).filter_by(batch_id=batch.id, state="open")
     query = query.where(Task.selection.in_(PLANNED), Task.selection != "audit")
-    return session.scalars(query.where(Task.for_lead | (Task.claimed_until > now()))).all()
+    return session.scalars(query.where(_in_hand())).all()
 
 
 def kept_secret(batch: Batch) -> CompoundSelect[int]:
@@ -120,6 +130,11 @@ def kept_secret(batch: Batch) -> CompoundSelect[int]:
         select(CheckAnswer.unit_id).filter_by(question_id=batch.question_id),
         select(Task.unit_id).filter_by(batch_id=batch.id, state="open", blind=True),
     )
+
+
+def _in_hand() -> ColumnElement[bool]:
+    """What a person found hard enough to skip or pass on stays with people."""
+    return Task.for_lead | Task.skipped_by.is_not(None) | (Task.claimed_until > now())
 
 
 def _is_blind(batch: Batch, offered: Offer) -> bool:
