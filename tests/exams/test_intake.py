@@ -78,7 +78,7 @@ def test_a_bad_file_is_refused_by_row_and_changes_nothing(site, teacher, questio
         ("", ["empty"]),
         ("id,answer\n1,a\n2,b\n1,c\n", ["Rows 2 and 4", "“id”"]),
         ("id,answer,score\n1,a,10\n2,b,15\n", ["Row 3", "“score”", "0, 10, 20"]),
-        (f"id,answer,score\n1,{'x' * 20_001},0\n", ["Row 2", "text", "20000"]),
+        (f"id,answer,score\n1,{'x' * 20_001},0\n", ["Row 2", "“answer”", "20,000"]),
         ("id,answer\n1,a\n", ["No column of scores"]),
     ]:
         reply = send_file(teacher, question, file, confirm_scores="score" in file + str(named))

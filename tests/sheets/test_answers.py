@@ -1,8 +1,9 @@
 import pytest
 
 from marutsuke.errors import InputError
-from marutsuke.sheets.answers import SheetAnswer, read_answers, score_distribution
+from marutsuke.sheets.answers import Reader, SheetAnswer, read_answers
 from marutsuke.sheets.columns import Columns
+from marutsuke.sheets.score_columns import score_distribution
 from tests.sheets.files import table_of
 
 SCORED = Columns((0,), 1, scores={"a": 2})
@@ -38,7 +39,7 @@ def test_one_question_of_several_in_rows():
     table = table_of("id,question,answer,score\n1,Q1,a,0\n1,Q2,b,1\n2,Q2,c,1\n")
     answers = read_answers(table, Columns((0,), 2, only=(1, "Q2")))
     assert [answer.text for answer in answers] == ["b", "c"]
-    assert score_distribution(table, 3, only=(1, "Q2")) == [("1", 2)]
+    assert score_distribution(Reader(table).rows((1, "Q2")), 3) == [("1", 2)]
 
 
 @pytest.mark.parametrize(
@@ -76,7 +77,7 @@ def test_a_bad_score_names_its_row_and_column(cell, message):
 def test_the_preview_counts_what_the_import_reads():
     table = scored("20　", "２０", "3", "", "〇", "○", "×", "欠席", "-")
     expected = [("3", 1), ("20", 2), ("×", 1), ("○", 2), ("欠席", 1), ("", 2)]
-    assert score_distribution(table, 2) == expected
+    assert score_distribution(table.rows, 2) == expected
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 import pytest
 
-from marutsuke.sheets.columns import Columns, guess_questions, guess_score_columns
+from marutsuke.sheets.columns import Columns
+from marutsuke.sheets.questions import guess_questions
+from marutsuke.sheets.score_columns import guess_score_columns
 from tests.sheets.files import table_of
 
 ONE_ITEM = {"total": "Content"}
@@ -26,7 +28,7 @@ def guesses(text):
         (
             "姓,名,メールアドレス,状態,評点/10.00,問題 1,解答 1,正解 1\n"
             "森,葵,a@example.org,終了,0,なぜ,あ,い",
-            [Columns((2,), 6)],
+            [Columns((2,), 6, 0, only=(5, "なぜ"))],
         ),
         (
             "Timestamp,Username,Total score,Why?,Why? [Score],Why? [Feedback]\n"
@@ -66,7 +68,8 @@ def test_a_row_per_student_and_question_is_split_and_loses_no_row():
 )
 def test_each_question_finds_its_own_score(headers, expected):
     text = headers + "\n1" + ",x" * headers.count(",")
-    found = [guess_score_columns(table_of(text), it, ONE_ITEM).get("total") for it in guesses(text)]
+    table, alone = table_of(text), len(guesses(text)) == 1
+    found = [guess_score_columns(table, it, ONE_ITEM, alone).get("total") for it in guesses(text)]
     assert found == expected
 
 

@@ -46,14 +46,7 @@ def add_answers(
 ) -> None:
     """Store new students' answers and open their first tasks, so that grading can start at once."""
     _lock(session, batch)
-    sent, known = [answer.external_id for answer in body.answers], students_in(session, batch)
-    matches = {each: each for each in sent if each in known} or near_matches(sent, known)
-    for external_id, match in matches.items():
-        raise InputError(
-            "The id “{id}” cannot be added: the batch already has “{match}”.",
-            id=external_id,
-            match=match,
-        )
+    refuse_matches(session, batch, body.answers, exact=True)
     _put(session, user, batch, body.answers, body.random_sample)
     planning.carry_out(session, planning.draft(session, store, batch))
 
@@ -77,16 +70,35 @@ def put_answers(
     return difference
 
 
+def refuse_matches(
+    session: Session, batch: Batch, answers: Sequence[AnswerIn], *, exact: bool
+) -> None:
+    """Stop at an id that is nearly one of the batch's, and with `exact` at one that it has."""
+    sent, known = [answer.external_id for answer in answers], students_in(session, batch)
+    matches = {each: each for each in sent if exact and each in known}
+    if matches := matches or near_matches(sent, known):
+        external_id, match = next(iter(matches.items()))
+        raise InputError(
+            "The id “{id}” cannot be added: the batch already has “{match}”.",
+            id=external_id,
+            match=match,
+        )
+
+
 def set_withdrawn(session: Session, batch: Batch, answer: Answer, withdrawn: bool) -> None:
     _lock(session, batch)
     answer.withdrawn, batch.revised_at = withdrawn, now()
     jobs.request_plan(session, batch.question_id, batch.id)
 
 
-def _lock(session: Session, batch: Batch) -> None:
-    lock_question(session, batch.question_id)
+def check_unreleased(batch: Batch) -> None:
     if batch.released:
         raise ConflictError("This batch has been released. Reopen it to change its answers.")
+
+
+def _lock(session: Session, batch: Batch) -> None:
+    lock_question(session, batch.question_id)
+    check_unreleased(batch)
 
 
 def _put(

@@ -1,143 +1,145 @@
-"""One question's answers, read from a table once its columns are known."""
+"""The one reader: a question's answers from a table in any format, once its columns are known."""
 
-import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from marutsuke.errors import InputError
-from marutsuke.sheets.columns import Columns, select_rows
-from marutsuke.sheets.scores import (
-    Cell,
-    Mark,
-    Number,
-    format_points,
-    parse_score,
-    read_points,
-    shorten,
-)
+from marutsuke.sheets.columns import Columns, check_columns
+from marutsuke.sheets.grid import LONGEST_ANSWER, LeftOut
+from marutsuke.sheets.markup import plain_text
+from marutsuke.sheets.roll import Roll, Student, take_roll
+from marutsuke.sheets.scores import Cell, read_points
 from marutsuke.sheets.table import Row, Table
 
-_EXCEL_ERROR = re.compile(r"#N/A|#[A-Z/0]+[!?]")
-_ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
+Levels = Mapping[str, Sequence[float]]
+"""The points that each item allows, by its key."""
 
 
-@dataclass(frozen=True)
-class SheetAnswer:
+class SheetAnswer(NamedTuple):
     external_id: str
-    text: str
+    text: str | None  # None if the student handed nothing in.
     name: str | None
     scores: dict[str, float]  # By item key. An ungraded item is absent.
     outside: dict[str, float]  # By header. An empty cell is absent.
     row: int
 
 
-def read_answers(
-    table: Table, columns: Columns, levels: Mapping[str, Sequence[float]] | None = None
-) -> list[SheetAnswer]:
-    """Every answer, or an error for the first bad cell. `levels` are each item's allowed points."""
-    _check_columns(table, columns)
-    rows = select_rows(table, columns.only)
-    if not rows:
-        raise InputError("No row of the file belongs to the chosen question.")
-    outside = {table.headers[column]: column for column in columns.outside}
-    answers: dict[str, SheetAnswer] = {}
-    for row in rows:
-        external_id = _read_id(table, row, columns.ids)
-        if external_id in answers:
-            raise InputError(
-                "Rows {first} and {row}, column “{column}”: the id “{id}” is there twice. "
-                "Keep one row for each student, or choose another id column.",
-                first=answers[external_id].row,
-                row=row.number,
-                column=" + ".join(table.headers[column] for column in columns.ids),
-                id=shorten(external_id),
+class Asked(NamedTuple):
+    """The students who were given a question, and what each wrote."""
+
+    students: list[Student]
+    texts: list[str | None]
+
+
+class Reader:
+    """Reads a table's questions one after another, working out what they share only once."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self._rolls: dict[object, Roll] = {}
+        self._asked: dict[object, Asked] = {}
+        self._groups: dict[int, defaultdict[str, list[Row]]] = {}
+
+    @property
+    def left_out(self) -> list[LeftOut]:
+        """Every row that holds something and gave no answer to the questions read so far."""
+        passed_over = (each for roll in self._rolls.values() for each in roll.left_out)
+        by_number = {each.row.number: each for each in (*self.table.left_out, *passed_over)}
+        return [by_number[number] for number in sorted(by_number)]
+
+    def roll(self, columns: Columns) -> Roll:
+        check_columns(self.table, columns)
+        # In an LMS's file a row is a whole attempt, which is chosen before its questions are.
+        only = columns.only if self.table.format.prompt is None else None
+        key = columns.ids, columns.name, only
+        if key not in self._rolls:
+            self._rolls[key] = take_roll(self.table, self.rows(only), columns.ids, columns.name)
+        return self._rolls[key]
+
+    def rows(self, only: tuple[int, str] | None) -> list[Row]:
+        if only is None:
+            return self.table.rows
+        column, value = only
+        if column not in self._groups:
+            self._groups[column] = defaultdict(list)
+            for row in self.table.rows:
+                self._groups[column][row.cells[column].strip()].append(row)
+        return self._groups[column][value]
+
+    def asked(self, columns: Columns) -> Asked:
+        """Leaves out the students who drew other questions: that is neither blank nor zero."""
+        everyone = self.roll(columns).students
+        key = columns.ids, columns.name, columns.answer, columns.only, columns.also
+        if key not in self._asked:
+            self._asked[key] = self._ask(everyone, columns)
+        return self._asked[key]
+
+    def answers(self, columns: Columns, levels: Levels | None = None) -> list[SheetAnswer]:
+        """Every answer, or an error for the first bad cell."""
+        students, texts = self.asked(columns)
+        outside = {self.table.headers[column]: column for column in columns.outside}
+        scores = self._numbers(students, columns.scores, levels or {})
+        return [
+            SheetAnswer(student.external_id, text, student.name, given, other, student.row.number)
+            for student, text, given, other in zip(
+                students, texts, scores, self._numbers(students, outside, {}), strict=True
             )
-        answers[external_id] = SheetAnswer(
-            external_id=external_id,
-            text=row.cells[columns.answer],
-            name=None if columns.name is None else row.cells[columns.name].strip() or None,
-            scores=_read_numbers(table, row, columns.scores, levels or {}),
-            outside=_read_numbers(table, row, outside, {}),
-            row=row.number,
+        ]
+
+    def _ask(self, everyone: list[Student], columns: Columns) -> Asked:
+        asked = Asked([], [])
+        if columns.only is None:
+            self._collect(asked, self._given(everyone, columns.answer), columns.answer)
+            return asked
+        first, value = columns.only
+        waiting = everyone
+        for naming, answer in ((first, columns.answer), *columns.also):
+            met = [it for it in waiting if it.row.cells[naming].strip() == value]
+            waiting = [it for it in waiting if it.row.cells[naming].strip() != value]
+            self._collect(asked, met, answer)
+        return asked
+
+    def _numbers(
+        self, students: Sequence[Student], columns: Mapping[str, int], levels: Levels
+    ) -> list[dict[str, float]]:
+        numbers: list[dict[str, float]] = [{} for _ in students]
+        for key, column in columns.items():
+            known: dict[str, float | None] = {}
+            for found, (_, _, row) in zip(numbers, students, strict=True):
+                if (text := row.cells[column]) not in known:
+                    cell = Cell(text, row.number, self.table.headers[column])
+                    known[text] = read_points(cell, levels.get(key))
+                if (points := known[text]) is not None:
+                    found[key] = points
+        return numbers
+
+    def _given(self, students: list[Student], answer: int) -> list[Student]:
+        signs = [answer + offset for offset in self.table.format.drawn]
+        if not signs or max(signs) >= len(self.table.headers):
+            return students
+        return [it for it in students if any(it.row.cells[at].strip() for at in signs)]
+
+    def _collect(self, asked: Asked, students: list[Student], column: int) -> None:
+        form = self.table.format
+        cells = [student.row.cells[column] for student in students]
+        if form.html:
+            cells = list(map(plain_text, cells))
+        if max(map(len, cells), default=0) > LONGEST_ANSWER:
+            longest = max(range(len(cells)), key=lambda at: len(cells[at]))
+            raise InputError(
+                "Row {row}, column “{column}”: an answer can have {limit} characters at most.",
+                row=students[longest].row.number,
+                column=self.table.headers[column],
+                limit=f"{LONGEST_ANSWER:,}",
+            )
+        asked.students.extend(students)
+        asked.texts.extend(
+            [form.blanks.get(it.strip(), it) for it in cells] if form.blanks else cells
         )
-    return list(answers.values())
 
 
-def score_distribution(
-    table: Table, column: int, only: tuple[int, str] | None = None
-) -> list[tuple[str, int]]:
-    """Each score in a column and its count: numbers, marks, other text, then "" for ungraded."""
-    _check_positions(table, [column, *(only or ())[:1]])
-    counts = Counter(_ranked_label(row.cells[column]) for row in select_rows(table, only))
-    return [(label, count) for (_, _, label), count in sorted(counts.items())]
-
-
-def _ranked_label(text: str) -> tuple[int, float, str]:
-    match parse_score(text):
-        case Number(value):
-            return 0, value, format_points(value)
-        case Mark() as mark:
-            return 1, -list(Mark).index(mark), mark.value
-        case str() as other:
-            return 2, 0, shorten(other)
-        case None:
-            return 3, 0, ""
-
-
-def _read_id(table: Table, row: Row, ids: tuple[int, ...]) -> str:
-    parts = [row.cells[column].strip() for column in ids]
-    for column, part in zip(ids, parts, strict=True):
-        if not any(map(str.isalnum, part)) or _EXCEL_ERROR.fullmatch(part):
-            raise InputError(
-                "Row {row}, column “{column}”: the id is missing.",
-                row=row.number,
-                column=table.headers[column],
-            )
-        if _ROUNDED_NUMBER.fullmatch(part):
-            raise InputError(
-                "Row {row}, column “{column}”: a spreadsheet has rounded the id to {id}. "
-                "Format the column as text and enter the ids again.",
-                row=row.number,
-                column=table.headers[column],
-                id=part,
-            )
-    return "-".join(parts) or str(row.number)
-
-
-def _read_numbers(
-    table: Table, row: Row, columns: Mapping[str, int], levels: Mapping[str, Sequence[float]]
-) -> dict[str, float]:
-    numbers = {}
-    for key, column in columns.items():
-        cell = Cell(row.cells[column], row.number, table.headers[column])
-        if (points := read_points(cell, levels.get(key))) is not None:
-            numbers[key] = points
-    return numbers
-
-
-def _check_columns(table: Table, columns: Columns) -> None:
-    # One use each: a score that is also an outside score would teach the model the answer key.
-    exclusive = [*columns.ids, columns.answer, *columns.scores.values(), *columns.outside]
-    name = [] if columns.name is None else [columns.name]
-    _check_positions(table, [*exclusive, *name, *(columns.only or ())[:1]])
-    for column, uses in Counter(exclusive).items():
-        if uses > 1:
-            raise InputError(
-                "Column “{column}” is chosen for two purposes.", column=table.headers[column]
-            )
-    for header, uses in Counter(table.headers[column] for column in columns.outside).items():
-        if uses > 1:
-            raise InputError(
-                "Two columns of outside scores are named “{column}”. Rename one.", column=header
-            )
-
-
-def _check_positions(table: Table, positions: Sequence[int]) -> None:
-    for position in positions:
-        if position not in range(len(table.headers)):
-            raise InputError(
-                "There is no column {column}: the sheet has {count}.",
-                column=position + 1,
-                count=len(table.headers),
-            )
+def read_answers(table: Table, columns: Columns, levels: Levels | None = None) -> list[SheetAnswer]:
+    if answers := Reader(table).answers(columns, levels):
+        return answers
+    raise InputError("No row of the file belongs to the chosen question.")

@@ -52,6 +52,13 @@ def write_csv(headers: Sequence[str], rows: Iterable[Sequence[Value]]) -> bytes:
     return file.getvalue().encode("utf-8-sig")
 
 
+def write_verbatim_csv(rows: Iterable[Sequence[str]]) -> bytes:
+    """For a file that goes back to the program that wrote it, where a "'" would be a change."""
+    file = io.StringIO()
+    csv.writer(file).writerows(rows)
+    return file.getvalue().encode("utf-8-sig")
+
+
 def _csv_value(value: Value) -> Value:
     if isinstance(value, str):
         return f"'{value}" if _FORMULA_START.match(value) else value

@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 
 from marutsuke.errors import InputError
 from marutsuke.sheets.answers import read_answers
-from marutsuke.sheets.columns import Columns, guess_score_columns, require_questions
+from marutsuke.sheets.columns import Columns
 from marutsuke.sheets.headers import fold
+from marutsuke.sheets.questions import require_questions
+from marutsuke.sheets.score_columns import guess_score_columns
 from marutsuke.sheets.table import Table, read_file, read_table
 
 SINGLE_ITEM = "score"
@@ -50,7 +52,7 @@ def read_graded(
     by_header = {table.headers[column]: column for column in outside}
     return GradedFile(
         ids=[answer.external_id for answer in answers],
-        texts=[answer.text for answer in answers],
+        texts=[answer.text or "" for answer in answers],
         keys=list(scores),
         points=matrix(scores, [answer.scores for answer in answers]),
         outside=matrix(by_header, [answer.outside for answer in answers]) if outside else None,

@@ -1,21 +1,38 @@
 """What every file format is read into, and how large it may be."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from marutsuke.errors import TooLargeError
+from marutsuke.sheets.scores import shorten
 
 MEGABYTE = 1024 * 1024
 MAX_FILE_BYTES = 50 * MEGABYTE
 MAX_ROWS = 200_000
 MAX_COLUMNS = 1_000
 MAX_CELLS = 5_000_000  # Empty ones count too: they take memory all the same.
+LONGEST_ANSWER = 20_000
+LONGEST_NAME = 200  # An id or a name.
 MAX_MARGIN_ROWS = 30  # Titles and the header above the table, notes below it.
 
 
 class Row(NamedTuple):
     number: int  # As a spreadsheet shows it: from 1, counting titles and empty rows.
     cells: list[str]
+
+
+Reason = Literal["title", "header", "footer", "skipped", "unfinished", "attempt"]
+
+
+class LeftOut(NamedTuple):
+    row: Row
+    reason: Reason
+    kept: int | None = None
+    """For an attempt, the row that counts instead."""
+
+    @property
+    def start(self) -> str:
+        return shorten(" | ".join(cell[:40] for cell in self.row.cells[:8] if cell.strip()), 100)
 
 
 def filled_rows(records: Iterable[list[str]]) -> list[Row]:

@@ -33,8 +33,8 @@ _NUMBER = r"(?:q|question|問|問題|設問|質問|大問|第)?[\d一二三四�
 # Patterns match a whole folded header. The first that does gives its role.
 _PATTERNS = {
     Role.STUDENT_ID: r"(?:student|candidate|learner|user|external|sis|sisuser)(?:id|no|number)"
-    r"|idnumber|identifier|(?:学籍|受験|受験者|学生|学生証|生徒|受講者)(?:番号|id|no|コード)"
-    r"|idナンバ",
+    r"|idnumber|identifier|(?:学籍|学修|受験|受験者|学生|学生証|生徒|受講者)(?:番号|id|no|コード)"
+    r"|idナンバー?|識別子",
     Role.ID: r"id|(?:answer|response|[解回]答|答案)id",
     Role.ACCOUNT: r"email(?:address)?|username|login|メール(?:アドレス)?|ユーザー?名",
     Role.YEAR: r"year|年|学年",
@@ -65,7 +65,12 @@ _ROLE_WORD = re.compile(rf"の?(?:{_ANSWER}|{_SCORE})")
 _REMARK = re.compile(
     r"(?<=\w)\s*[(（][^()（）\d]*(?:\d+[^()（）\d]+)?[)）]\s*$"
 )  # "解答(70字以内)"
-_SUMMARY = re.compile(r"(?:grand)?totals?|sum|(?:overall|class)?average|mean|(?:合計|平均)点?|計")
+_REQUEST = re.compile(  # A form asks for a name or an id in a sentence.
+    r"^(?:please)?(?:enter|whatis|write)?your|^あなたの|を(?:入力|記入|選択|書い|選ん|教え).*"
+)
+_SUMMARY = re.compile(
+    r"(?:grand)?totals?|sum|(?:overall|class|group)?average|mean|(?:合計|全?平均)点?|計"
+)
 
 
 def fold(header: str) -> str:
@@ -78,7 +83,7 @@ def role_of(header: str) -> Role | None:
         return Role.OTHER
     if len(header) > LONGEST_LABEL:
         return None
-    folded = fold(_REMARK.sub("", header))
+    folded = _REQUEST.sub("", fold(_REMARK.sub("", header)))
     return next((role for role, pattern in _ROLES.items() if pattern.fullmatch(folded)), None)
 
 

@@ -1,9 +1,10 @@
 """Where the table is in a sheet: under the titles, and above the totals and notes."""
 
+from collections.abc import Collection
 from itertools import takewhile, zip_longest
 from statistics import median_high
 
-from marutsuke.sheets.grid import MAX_MARGIN_ROWS, Row
+from marutsuke.sheets.grid import MAX_MARGIN_ROWS, LeftOut, Row
 from marutsuke.sheets.headers import (
     Role,
     count_roles,
@@ -40,15 +41,28 @@ def find_header(rows: list[Row]) -> Row | None:
     return header if header and any(likeness(header)) else None
 
 
-def split_at(rows: list[Row], header: Row | None) -> tuple[Row | None, list[Row]]:
-    """The whole header and the rows under it, without the header's repeats or a footer."""
-    body = [row for row in rows if header is None or row.number > header.number]
-    if header and len(_filled(header)) > 1:
-        body = [row for row in body if row.cells != header.cells]
-        if body and _is_subheader(body[0], header):
-            header = _join(header, body.pop(0))
-    starts_with_answers = header is not None and role_of(_filled(header)[0]) is Role.ANSWER
-    return header, body if starts_with_answers else body[: _footer_start(body)]
+def split_at(
+    rows: list[Row], header: Row | None, skip: Collection[int] = (), keep: Collection[int] = ()
+) -> tuple[Row | None, list[Row], list[LeftOut]]:
+    """The whole header, the students' rows, and the others. `skip` and `keep` are row numbers."""
+    left_out, body = [], []
+    can_repeat = header is not None and len(_filled(header)) > 1
+    for row in rows:
+        if header and row.number <= header.number:
+            left_out += [LeftOut(row, "title")] if row is not header else []
+        elif row.number in skip:
+            left_out.append(LeftOut(row, "skipped"))
+        elif header and can_repeat and row.cells == header.cells:
+            left_out.append(LeftOut(row, "header"))
+        else:
+            body.append(row)
+    if header and can_repeat and body and _is_subheader(body[0], header):
+        header = _join(header, body.pop(0))
+    if header is None or role_of(_filled(header)[0]) is not Role.ANSWER:
+        start = _footer_start(body)
+        left_out += [LeftOut(row, "footer") for row in body[start:] if row.number not in keep]
+        body[start:] = [row for row in body[start:] if row.number in keep]
+    return header, body, left_out
 
 
 def _is_subheader(row: Row, header: Row) -> bool:

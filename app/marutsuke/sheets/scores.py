@@ -47,7 +47,7 @@ class Cell:
 def parse_score(text: str) -> Number | Mark | str | None:
     """A number, a mark, None where nothing is graded, or else the text that is none of these."""
     plain = text.translate(_HALF_WIDTH).strip()
-    if plain in _UNGRADED:
+    if plain in _UNGRADED or plain.startswith("-- /"):  # Google Forms writes "-- / 2".
         return None
     if match := _SCORE.fullmatch(plain):
         return Number(*(float(part.replace(",", ".")) for part in match.groups() if part))

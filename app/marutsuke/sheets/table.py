@@ -1,17 +1,22 @@
 """An uploaded file as a header and rows of text, whatever its format."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from string import whitespace
+from typing import Any, Literal
 
 from xlsxwriter.utility import xl_col_to_name
 
 from marutsuke.errors import InputError
 from marutsuke.sheets import delimited
+from marutsuke.sheets.archive import unzip, zipped_tables
 from marutsuke.sheets.delimited import ENCODINGS
+from marutsuke.sheets.formats import FORMATS, SHEET, Format, FormatName, recognise
 from marutsuke.sheets.grid import (
     MAX_FILE_BYTES,
     MAX_ROWS,
+    LeftOut,
     Row,
     check_area,
     check_file_size,
@@ -26,36 +31,45 @@ __all__ = ["ENCODINGS", "MAX_FILE_BYTES", "MAX_ROWS", "Row", "Table", "read_file
 
 
 @dataclass(frozen=True)
+class Choices:
+    """What the teacher said about a file. The rest is worked out, and recorded in the table."""
+
+    encoding: str | None = None
+    sheet: str | None = None
+    """Of a workbook, or the name of a file in a zip."""
+    header_row: int | None = None
+    format: FormatName | None = None
+    attempts: Literal["first", "last"] | None = None
+    skip_rows: frozenset[int] = frozenset()
+    keep_rows: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
 class Table:
     headers: list[str]  # A column with no header goes by its letter.
     rows: list[Row]  # At least one, each with a cell for every header.
-    encoding: str | None  # None for a workbook.
-    sheet: str | None  # None for a text file.
-    sheets: list[str]
     header_row: int  # 0 where there is no header.
+    format: Format
+    choices: Choices
+    left_out: list[LeftOut]
+    encoding: str | None = None  # None for a workbook.
+    sheet: str | None = None  # None for a text file.
+    sheets: Sequence[str] = ()
+    rivals: Sequence[str] = ()
+    """Other sheets that could have been meant as well as this one."""
 
 
-def read_table(
-    data: bytes,
-    *,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    header_row: int | None = None,
-) -> Table:
-    """Read CSV, TSV or xlsx. What is not given is worked out, and recorded in the table."""
+def read_table(data: bytes, **chosen: Any) -> Table:
+    """Read CSV or TSV, zipped or not, or xlsx. The options are the fields of `Choices`."""
+    choices = Choices(**chosen)
     check_file_size(len(data))
-    if is_workbook(data):
-        workbook = Workbook(data)
-        sheet, rows = (sheet, workbook.rows(sheet)) if sheet else _likeliest_sheet(workbook)
-        table = _tabulate(*_divide(rows, header_row))
-        return replace(table, sheet=sheet, sheets=workbook.sheets)
-    text, encoding = delimited.decode(data, encoding)
-    if not text.strip(delimited.DELIMITERS + whitespace):
-        raise _empty_file()
-    dialect = delimited.find_dialect(text)
-    header, body = _divide(delimited.split_rows(text, dialect), header_row)
-    delimited.check_rows(header, body, dialect.delimiter)
-    return replace(_tabulate(header, body), encoding=encoding)
+    if names := zipped_tables(data):
+        name = _named(choices.sheet, names) if choices.sheet else names[0]
+        table = _read_text(unzip(data, name), choices)
+        return replace(table, sheet=name, sheets=names, rivals=() if choices.sheet else names[1:])
+    return (
+        _read_workbook(Workbook(data), choices) if is_workbook(data) else _read_text(data, choices)
+    )
 
 
 def read_file(path: Path) -> bytes:
@@ -69,37 +83,65 @@ def read_file(path: Path) -> bytes:
         ) from None
 
 
-def _likeliest_sheet(workbook: Workbook) -> tuple[str | None, list[Row]]:
+def _read_text(data: bytes, choices: Choices) -> Table:
+    text, encoding = delimited.decode(data, choices.encoding)
+    if not text.strip(delimited.DELIMITERS + whitespace):
+        raise _empty_file()
+    dialect = delimited.find_dialect(text)
+    header, body, left_out = _divide(delimited.split_rows(text, dialect), choices)
+    delimited.check_rows(header, body, dialect.delimiter)
+    return replace(_tabulate(header, body, left_out, choices), encoding=encoding)
+
+
+def _read_workbook(workbook: Workbook, choices: Choices) -> Table:
     """The first sheet whose header names answers, or else the longest: not a cover or a roll."""
-    longest: tuple[str | None, list[Row]] = None, []
-    for name in workbook.sheets:
-        rows = workbook.rows(name)
-        header = find_header(rows) if rows else None
-        if header and header is not rows[-1] and names_answers(header.cells):
-            return name, rows
-        if len(rows) > len(longest[1]):
-            longest = name, rows
-    return longest
+    names = [_named(choices.sheet, workbook.sheets)] if choices.sheet else workbook.sheets
+    sheets = {name: workbook.rows(name) for name in names}
+    longest = max(names, key=lambda name: len(sheets[name]), default="")
+    name, *rivals = [name for name in names if _holds_answers(sheets[name])] or [longest]
+    table = _tabulate(*_divide(sheets.get(name, []), choices), choices)
+    return replace(table, sheet=name, sheets=workbook.sheets, rivals=rivals)
 
 
-def _divide(rows: list[Row], header_row: int | None) -> tuple[Row | None, list[Row]]:
+def _named(name: str, names: Sequence[str]) -> str:
+    if name not in names:
+        raise InputError(
+            "The file has no sheet “{sheet}”. Its sheets are: {sheets}.",
+            sheet=name,
+            sheets=", ".join(names),
+        )
+    return name
+
+
+def _holds_answers(rows: list[Row]) -> bool:
+    header = find_header(rows) if rows else None
+    if header is None or header is rows[-1]:
+        return False
+    return names_answers(header.cells) or recognise(header.cells) is not SHEET
+
+
+def _divide(rows: list[Row], choices: Choices) -> tuple[Row | None, list[Row], list[LeftOut]]:
     if not rows:
         raise _empty_file()
     check_area(columns=max(filled_width(row.cells) for row in rows), cells=0)
-    if header_row is None:
+    if choices.header_row is None:
         header = find_header(rows)
     else:
-        header = next((row for row in rows if row.number == header_row), None)
-        if header is None and header_row != 0:
-            raise InputError("Row {row} is empty, so it cannot be the header.", row=header_row)
-    header, body = split_at(rows, header)
+        header = next((row for row in rows if row.number == choices.header_row), None)
+        if header is None and choices.header_row != 0:
+            raise InputError(
+                "Row {row} is empty, so it cannot be the header.", row=choices.header_row
+            )
+    header, body, left_out = split_at(rows, header, choices.skip_rows, choices.keep_rows)
     if not body:
         raise InputError("The file has a header, but no rows of answers under it.")
     check_row_count(len(body))
-    return header, body
+    return header, body, left_out
 
 
-def _tabulate(header: Row | None, body: list[Row]) -> Table:
+def _tabulate(
+    header: Row | None, body: list[Row], left_out: list[LeftOut], choices: Choices
+) -> Table:
     number, names = header or (0, [])
     width = max(filled_width(names), *(filled_width(row.cells) for row in body))
     check_area(width, width * len(body))
@@ -107,13 +149,14 @@ def _tabulate(header: Row | None, body: list[Row]) -> Table:
     def fitted(cells: list[str]) -> list[str]:
         return cells[:width] + [""] * (width - len(cells))
 
+    headers = [name.strip() or xl_col_to_name(at) for at, name in enumerate(fitted(names))]
     return Table(
-        headers=[name.strip() or xl_col_to_name(at) for at, name in enumerate(fitted(names))],
-        rows=[Row(row.number, fitted(row.cells)) for row in body],
-        encoding=None,
-        sheet=None,
-        sheets=[],
+        headers=headers,
+        rows=[row if len(row.cells) == width else Row(row[0], fitted(row.cells)) for row in body],
         header_row=number,
+        format=FORMATS[choices.format] if choices.format else recognise(headers),
+        choices=choices,
+        left_out=left_out,
     )
 
 

@@ -31,7 +31,7 @@ def is_workbook(data: bytes) -> bool:
 
 class Workbook:
     def __init__(self, data: bytes) -> None:
-        with _reading():
+        with reading():
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 # calamine would read xls, xlsb and ods too, but they cannot be measured first.
                 kinds = MAIN_PARTS.intersection(archive.namelist())
@@ -46,23 +46,19 @@ class Workbook:
         ]
 
     def rows(self, name: str) -> list[Row]:
-        if name not in self.sheets:
-            raise InputError(
-                "The file has no sheet “{sheet}”. Its sheets are: {sheets}.",
-                sheet=name,
-                sheets=", ".join(self.sheets),
-            )
-        with _reading():
+        with reading():
             sheet = self._book.get_sheet_by_name(name, load_merged_cells=False)
         # An answer that Excel took for a formula shows as #NAME?, and must not pass for a blank.
         values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        return filled_rows([_text(value) for value in row] for row in values)
+        rows = filled_rows([it if type(it) is str else _text(it) for it in row] for row in values)
+        for row in rows:
+            if "\0" in "".join(row.cells):
+                raise InputError("Row {row} holds a control code. Retype it.", row=row.number)
+        return rows
 
 
 def _text(value: object) -> str:
     match value:
-        case str():
-            return value
         case bool():
             return str(value).upper()
         case float():
@@ -74,7 +70,7 @@ def _text(value: object) -> str:
 
 
 @contextmanager
-def _reading() -> Iterator[None]:
+def reading() -> Iterator[None]:
     try:
         yield
     except (

@@ -7,7 +7,7 @@ it. A file of a few kilobytes can so ask for more memory than there is, which en
 from functools import lru_cache
 from string import digits
 from xml.parsers import expat
-from zipfile import ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from marutsuke.errors import TooLargeError
 from marutsuke.sheets.grid import (
@@ -25,13 +25,20 @@ def check_unpacked_size(archive: ZipFile) -> None:
     _check_bytes(sum(member.file_size for member in archive.infolist()))
     meter, unpacked = _Meter(), 0
     for member in sorted(archive.infolist(), key=_holds_strings, reverse=True):
-        member.file_size = MAX_UNPACKED_BYTES + 1  # Read what is there, whatever size it claims.
-        with archive.open(member) as file:
-            part = file.read(member.file_size - unpacked)
+        part = read_member(archive, member, MAX_UNPACKED_BYTES + 1 - unpacked)
         unpacked += len(part)
         _check_bytes(unpacked)
         if _holds_strings(member) or b"sheetData" in part:  # A sheet's part may have any name.
             meter.measure(part)
+
+
+def read_member(archive: ZipFile, member: ZipInfo, most: int) -> bytes:
+    """What is there, whatever size it claims to have, up to `most` bytes."""
+    if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+        raise BadZipFile  # zipfile unpacks the other methods without a limit.
+    member.file_size = most + 1
+    with archive.open(member) as file:
+        return file.read(most)
 
 
 def _holds_strings(member: ZipInfo) -> bool:

@@ -10,24 +10,32 @@ from starlette.datastructures import UploadFile
 
 from marutsuke.errors import InputError
 from marutsuke.exams.schemas import BatchIn
-from marutsuke.transfers.schemas import UploadOptions
-from marutsuke.transfers.uploads import Upload
+from marutsuke.transfers.schemas import ExamOptions, UploadOptions
+from marutsuke.transfers.uploads import Options, Upload
 
 
-async def _upload(request: Request) -> Upload:
+async def read_upload(request: Request, shape: type[Options]) -> Upload[Options]:
     async with request.form(max_files=1) as form:
         file = form.get("file")
         if not isinstance(file, UploadFile):
             raise InputError("Send the spreadsheet in a multipart field named “file”.")
         fields = {name: value for name, value in form.items() if name != "file" and value != ""}
         try:
-            options = UploadOptions.model_validate(fields)
+            options = shape.model_validate(fields)
         except ValidationError as invalid:
             raise RequestValidationError(invalid.errors()) from None
         return Upload(file.filename or "", await file.read(), options)
 
 
-async def _answers_or_upload(request: Request) -> BatchIn | Upload:
+async def _upload(request: Request) -> Upload[UploadOptions]:
+    return await read_upload(request, UploadOptions)
+
+
+async def _exam_upload(request: Request) -> Upload[ExamOptions]:
+    return await read_upload(request, ExamOptions)
+
+
+async def _answers_or_upload(request: Request) -> BatchIn | Upload[UploadOptions]:
     if request.headers.get("content-type", "").startswith("multipart/"):
         return await _upload(request)
     try:
@@ -39,7 +47,7 @@ async def _answers_or_upload(request: Request) -> BatchIn | Upload:
 def _inlined(model: type[BaseModel]) -> dict[str, Any]:
     """The model's schema without references, which would point outside the OpenAPI document."""
     schema = model.model_json_schema()
-    definitions = schema.pop("$defs")
+    definitions = schema.pop("$defs", {})
 
     def expand(node: Any) -> Any:
         if isinstance(node, dict):
@@ -50,9 +58,9 @@ def _inlined(model: type[BaseModel]) -> dict[str, Any]:
     return dict(expand(schema))
 
 
-def documented(*, json: bool) -> dict[str, Any]:
+def documented(options: type[BaseModel], *, json: bool = False) -> dict[str, Any]:
     """The OpenAPI request body of a route that takes a file, and perhaps JSON too."""
-    form = _inlined(UploadOptions)
+    form = _inlined(options)
     form["required"] = ["file"]
     form["properties"]["file"] = {"type": "string", "format": "binary"}
     content = {"application/json": {"schema": _inlined(BatchIn)}} if json else {}
@@ -60,5 +68,10 @@ def documented(*, json: bool) -> dict[str, Any]:
     return {"requestBody": {"required": True, "content": content}}
 
 
-Uploaded = Annotated[Upload, Depends(_upload)]
-AnswersOrUpload = Annotated[BatchIn | Upload, Depends(_answers_or_upload)]
+QUESTION_FILE = documented(UploadOptions)
+EXAM_FILE = documented(ExamOptions)
+ANSWERS_OR_FILE = documented(UploadOptions, json=True)
+
+Uploaded = Annotated[Upload[UploadOptions], Depends(_upload)]
+ExamUpload = Annotated[Upload[ExamOptions], Depends(_exam_upload)]
+AnswersOrUpload = Annotated[BatchIn | Upload[UploadOptions], Depends(_answers_or_upload)]

@@ -1,17 +1,26 @@
-from typing import Annotated
+"""What a teacher can say about a file."""
+
+from typing import Annotated, Literal
 
 from pydantic import Field, Json
 
 from marutsuke.exams.schemas import BatchOptions
-from marutsuke.fields import Body, Line, Prose, Reply
+from marutsuke.fields import Body, Id, Line, Prose
+from marutsuke.questions.schemas import Language, Points
+from marutsuke.sheets.columns import Columns
+from marutsuke.sheets.formats import FormatName
+from marutsuke.sheets.questions import MAX_QUESTIONS
 
 Position = Annotated[int, Field(ge=0, le=20_000)]
+FullMarks = Annotated[Points, Field(gt=0)]
 
 
 class ColumnsIn(Body):
     """Positions of columns, from 0."""
 
-    ids: tuple[Position, ...] = Field(description="Joined with “-”. Empty for row numbers.")
+    ids: tuple[Position, ...] = Field(
+        max_length=10, description="Joined with “-”. Empty for row numbers."
+    )
     answer: Position
     name: Position | None = None
     scores: dict[Line, Position] = Field(default_factory=dict)
@@ -19,28 +28,64 @@ class ColumnsIn(Body):
     only: tuple[Position, str] | None = Field(
         None, description="Read only the rows that have this value in this column."
     )
+    also: tuple[tuple[Position, Position], ...] = Field(
+        (),
+        max_length=MAX_QUESTIONS,
+        description="Where else a random question is: a column with that value, and its answers.",
+    )
+
+    @classmethod
+    def of(cls, columns: Columns) -> "ColumnsIn":
+        return cls.model_construct(**vars(columns))
+
+    def plain(self) -> Columns:
+        return Columns(**vars(self))
 
 
-class UploadOptions(BatchOptions):
-    confirm_scores: bool = Field(False, description="The file's scores are real grades.")
-    columns: Json[ColumnsIn] | None = None
+class ReadingOptions(Body):
+    """What is left out is worked out, or else asked for."""
+
     encoding: Line | None = None
-    sheet: Prose | None = None
+    sheet: Prose | None = Field(None, description="Of a workbook, or the name of a file in a zip.")
     header_row: int | None = Field(None, ge=0)
+    format: FormatName | None = None
+    attempts: Literal["first", "last"] | None = Field(
+        None, description="Which of a student's rows counts. In an LMS's export, the last."
+    )
+    skip_rows: Json[frozenset[int]] | None = Field(None, description="Row numbers to leave out.")
+    keep_rows: Json[frozenset[int]] | None = Field(
+        None, description="Attempts or footers that count, although the rules would leave them out."
+    )
 
 
-class Preview(Reply):
-    headers: list[str]
-    rows: list[list[str]]
-    encoding: str | None
-    encodings: list[str]
-    sheet: str | None
-    sheets: list[str]
-    header_row: int
-    columns: ColumnsIn
-    questions: dict[str, ColumnsIn]
-    scores: dict[str, list[tuple[str, int]]] = Field(description="How often each score occurs.")
-    answers: int
-    distinct: int
-    blank: int
-    problem: str | None
+class FileOptions(BatchOptions, ReadingOptions):
+    confirm_scores: bool = Field(False, description="The file's scores are real grades.")
+    near_ids: Literal["same", "different"] | None = Field(
+        None, description="Whether 429 in this file is the student who is already here as 0429."
+    )
+
+
+class UploadOptions(FileOptions):
+    columns: Json[ColumnsIn] | None = None
+
+
+class QuestionChoice(Body):
+    """One of a file's questions, and where its answers go."""
+
+    columns: ColumnsIn | None = Field(
+        None, description="By default those of the file's question at this place in the list."
+    )
+    skip: bool = False
+    question_id: Id | None = Field(None, description="An existing question. Else one is made.")
+    title: Line = ""
+    max_points: FullMarks | None = Field(None, description="What ○ is worth.")
+    partial_points: Points | None = Field(
+        None, description="What △ is worth: by default half. With 0 there is no △."
+    )
+    every_point: bool = Field(False, description="A level for each whole point, not ○ △ ×.")
+
+
+class ExamOptions(FileOptions):
+    questions: Json[Annotated[list[QuestionChoice], Field(max_length=MAX_QUESTIONS)]] | None = None
+    max_points: FullMarks | None = Field(None, description="For each question that names none.")
+    language: Language | None = Field(None, description="By default told from the answers' script.")

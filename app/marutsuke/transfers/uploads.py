@@ -1,131 +1,123 @@
-"""A spreadsheet as a batch. The preview and the import read it in the same way."""
+"""An uploaded file as answers. Previews and imports read it here, and so in the same way."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import PurePath
+from typing import Generic, TypeVar
 
 from pydantic import ValidationError
 
-from marutsuke.errors import InputError, UserError
-from marutsuke.exams.schemas import AnswerIn, BatchIn
+from marutsuke.errors import InputError
+from marutsuke.exams.difference import near_matches
+from marutsuke.exams.schemas import AnswerIn
 from marutsuke.questions.rubrics import StoredRubric
-from marutsuke.sheets.answers import SheetAnswer, read_answers, score_distribution
-from marutsuke.sheets.columns import (
-    Columns,
-    guess_questions,
-    guess_score_columns,
-    require_questions,
-    select_rows,
-)
-from marutsuke.sheets.table import ENCODINGS, Table, read_table
-from marutsuke.transfers.schemas import ColumnsIn, Preview, UploadOptions
-from marutsuke.web.language import Translate
+from marutsuke.sheets.answers import Levels, Reader, SheetAnswer
+from marutsuke.sheets.columns import Columns, check_columns
+from marutsuke.sheets.grid import LONGEST_NAME
+from marutsuke.sheets.questions import SheetQuestion, describe_question, guess_questions
+from marutsuke.sheets.score_columns import guess_score_columns
+from marutsuke.sheets.scores import shorten
+from marutsuke.sheets.table import Table, read_table
+from marutsuke.transfers.schemas import FileOptions, ReadingOptions
 
-PREVIEW_ROWS = 8
-PREVIEW_CHARACTERS = 200
-PREVIEW_SCORES = 15
+Options = TypeVar("Options", bound=FileOptions, covariant=True)
+SHOWN_NEAR_IDS = 5
+
+
+class NearIdsError(InputError):
+    """The teacher has to say whether ids that are nearly the same are one student's."""
+
+
+class SeveralSheetsError(InputError):
+    """The teacher has to say which sheet is meant."""
 
 
 @dataclass(frozen=True)
-class Upload:
+class Upload(Generic[Options]):
     filename: str
     data: bytes
-    options: UploadOptions
+    options: Options
+
+    @property
+    def title(self) -> str:
+        return self.options.title or shorten(PurePath(self.filename).stem, LONGEST_NAME)
 
     def table(self) -> Table:
-        given = self.options
-        return read_table(
-            self.data, encoding=given.encoding, sheet=given.sheet, header_row=given.header_row
-        )
+        chosen = {name: getattr(self.options, name) for name in ReadingOptions.model_fields}
+        return read_table(self.data, **{name: it for name, it in chosen.items() if it is not None})
 
 
-def read_batch(upload: Upload, rubric: StoredRubric) -> BatchIn:
-    table = upload.table()
-    options = upload.options
-    columns = _given(options) or _with_scores(table, _only_question(table), rubric)
-    if options.confirm_scores and not columns.scores:
-        raise InputError(
-            "No column of scores was found. Head each with its item's key: {keys}.",
-            keys=", ".join(item.key for item in rubric.items),
-        )
-    return BatchIn(
-        title=options.title or PurePath(upload.filename).stem[:200].replace("\0", ""),
-        target_rmse=options.target_rmse,
-        random_sample=options.random_sample,
-        answers=_answers(table, columns, options, rubric),
-    )
+class OpenFile:
+    """`known` are the ids of the students who are already where this file is going."""
+
+    def __init__(self, upload: Upload[FileOptions], known: Collection[str] = ()) -> None:
+        self.title, self.options, self.known = upload.title, upload.options, known
+        self.table = upload.table()
+        self.reader = Reader(self.table)
+
+    @cached_property
+    def questions(self) -> list[SheetQuestion]:
+        return guess_questions(self.table, self.known)
+
+    def question_at(self, columns: Columns) -> SheetQuestion:
+        check_columns(self.table, columns)
+        for guess in self.questions:
+            if (guess.columns.answer, guess.columns.only) == (columns.answer, columns.only):
+                return replace(guess, columns=columns)
+        return describe_question(self.table, columns)
+
+    def with_scores(self, columns: Columns, titles: Mapping[str, str]) -> Columns:
+        """These columns, and the likely score column of each item, given as key and title."""
+        alone = len({question.columns.answer for question in self.questions}) < 2
+        return replace(columns, scores=guess_score_columns(self.table, columns, titles, alone))
+
+    def check_one_sheet(self) -> None:
+        if self.table.rivals:
+            raise SeveralSheetsError(
+                "Several sheets hold answers: {sheets}. Choose one. "
+                "The others can be added to it afterwards.",
+                sheets=", ".join([self.table.sheet or "", *self.table.rivals]),
+            )
+
+    def answers(self, columns: Columns, levels: Levels) -> list[AnswerIn]:
+        # An LMS fills score columns with placeholder zeros, so they count only once confirmed.
+        if not self.options.confirm_scores:
+            columns = replace(columns, scores={})
+        renamed = self.renamed(columns)
+        return [_validated(each, renamed) for each in self.reader.answers(columns, levels)]
+
+    def renamed(self, columns: Columns) -> dict[str, str]:
+        """The stored ids of the students whose ids a spreadsheet has changed."""
+        if not self.known or self.options.near_ids == "different":
+            return {}
+        sent = dict.fromkeys(each.external_id for each in self.reader.roll(columns).students)
+        matches = near_matches(sent, self.known)
+        if matches and self.options.near_ids is None:
+            pairs = [f"{new} ≈ {old}" for new, old in list(matches.items())[:SHOWN_NEAR_IDS]]
+            raise NearIdsError(
+                "Some ids in the file are nearly those of students who are already here: {pairs}. "
+                "Say whether they are the same students.",
+                pairs=", ".join(pairs),
+            )
+        return matches
 
 
-def preview(upload: Upload, rubric: StoredRubric, gettext: Translate) -> Preview:
-    """What an import would read. A problem is reported, as other columns may solve it."""
-    table = upload.table()
-    guesses = {q.title: _with_scores(table, q.columns, rubric) for q in guess_questions(table)}
-    columns = _given(upload.options) or next(iter(guesses.values()), Columns(ids=(), answer=0))
-    answers, problem = [], None
-    try:
-        answers = _answers(table, columns, upload.options, rubric)
-    except UserError as error:
-        problem = error.translated(gettext)
-    texts = [(answer.text or "").strip() for answer in answers]
-    return Preview(
-        headers=table.headers,
-        rows=[
-            [cell[:PREVIEW_CHARACTERS] for cell in row.cells]
-            for row in select_rows(table, None if problem else columns.only)[:PREVIEW_ROWS]
-        ],
-        encoding=table.encoding,
-        encodings=list(ENCODINGS),
-        sheet=table.sheet,
-        sheets=table.sheets,
-        header_row=table.header_row,
-        columns=ColumnsIn(**vars(columns)),
-        questions={title: ColumnsIn(**vars(guess)) for title, guess in guesses.items()},
-        scores={
-            key: score_distribution(table, column, columns.only)[-PREVIEW_SCORES:]
-            for key, column in columns.scores.items()
-        },
-        answers=len(texts),
-        distinct=len(set(texts) - {""}),
-        blank=texts.count(""),
-        problem=problem,
-    )
+def levels_of(rubric: StoredRubric) -> Levels:
+    return {item.key: item.signed_points for item in rubric.engine.items}
 
 
-def _given(options: UploadOptions) -> Columns | None:
-    return Columns(**vars(options.columns)) if options.columns else None
+def titles_of(rubric: StoredRubric) -> dict[str, str]:
+    return {item.key: item.title for item in rubric.items}
 
 
-def _only_question(table: Table) -> Columns:
-    first, *others = require_questions(table)
-    if others:
-        raise InputError(
-            "The file holds several questions: {titles}. Say which to read in “columns”.",
-            titles=", ".join(question.title for question in (first, *others)),
-        )
-    return first.columns
-
-
-def _with_scores(table: Table, columns: Columns, rubric: StoredRubric) -> Columns:
-    titles = {item.key: item.title for item in rubric.items}
-    return replace(columns, scores=guess_score_columns(table, columns, titles))
-
-
-def _answers(
-    table: Table, columns: Columns, options: UploadOptions, rubric: StoredRubric
-) -> list[AnswerIn]:
-    # An LMS fills score columns with placeholder zeros, so they count only once confirmed.
-    if not options.confirm_scores:
-        columns = replace(columns, scores={})
-    levels = {item.key: item.signed_points for item in rubric.engine.items}
-    return [_validated(answer) for answer in read_answers(table, columns, levels)]
-
-
-def _validated(answer: SheetAnswer) -> AnswerIn:
+def _validated(answer: SheetAnswer, renamed: Mapping[str, str]) -> AnswerIn:
     try:
         return AnswerIn(
-            external_id=answer.external_id,
+            external_id=renamed.get(answer.external_id, answer.external_id),
             text=answer.text,
             name=answer.name,
-            scores=answer.scores,
+            scores=answer.scores or None,
             outside_scores=answer.outside,
         )
     except ValidationError as invalid:

@@ -43,3 +43,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_origins")),
         sa.UniqueConstraint("answer_id", name=op.f("uq_origins_answer_id")),
     )
+    op.create_table(
+        "file_questions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("batch_id", sa.Integer(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["batch_id"],
+            ["batches.id"],
+            name=op.f("fk_file_questions_batch_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_file_questions")),
+        sa.UniqueConstraint("batch_id", name=op.f("uq_file_questions_batch_id")),
+    )

@@ -6,7 +6,8 @@ from sqlalchemy.orm import Session
 from marutsuke.exams import progress
 from marutsuke.exams.ledger import load_ledger
 from marutsuke.exams.models import Answer, Batch
-from marutsuke.exams.results import results_of
+from marutsuke.exams.results import Result, results_of
+from marutsuke.questions.wording import rule_words
 from marutsuke.sheets.export import Value
 from marutsuke.web.language import Translate
 
@@ -30,8 +31,9 @@ def result_table(
         None: None,
     }
     assurance = words[progress.describe(session, ledger).assurance]
-    items = ledger.rubric.items
-    headers = [_("ID"), _("Name"), _("Answer"), *(item.name for item in items), _("Total")]
+    rubric, items = ledger.rubric, ledger.rubric.items
+    headers = [_("ID"), _("Name"), _("Answer"), *(item.name for item in items), *rubric.aspects]
+    headers += [*([_("Deducted for")] if rubric.rules else []), _("Total")]
     headers += [_("Source"), _("Status"), _("Confidence"), _("Assurance"), _("Comment")]
     answers = select(Answer.id, Answer.name, Answer.text).filter_by(batch_id=batch.id)
     written = {answer_id: (name, text) for answer_id, name, text in session.execute(answers)}
@@ -40,6 +42,8 @@ def result_table(
             result.external_id,
             *written[result.answer_id],
             *((result.scores or {}).get(item.key) for item in items),
+            *(result.subtotals.get(aspect) for aspect in rubric.aspects),
+            *([_faults(result, _)] if rubric.rules else []),
             result.total,
             words[result.source],
             words[result.status],
@@ -50,3 +54,7 @@ def result_table(
         for result in results_of(ledger)
     ]
     return headers, rows
+
+
+def _faults(result: Result, _: Translate) -> str:
+    return "; ".join(rule_words(rule, _) for rule in result.broken_rules)
