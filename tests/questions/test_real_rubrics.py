@@ -87,7 +87,7 @@ def test_a_teacher_overrides_a_rule(teacher, marked):
     assert correct("s4") == (5, "human")
     assert correct("s4", waive_rules=False) == (0, "rule")
     assert correct("s1") == (4, "human")
-    assert correct("s1", waive_rules=True) == (5, "human")
+    assert correct("s1", waive_rules=True) == correct("s1") == (5, "human")
 
 
 def test_new_amounts_need_no_new_judgement(marked):

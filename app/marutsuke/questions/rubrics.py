@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from marutsuke.engine.rubric import UNJUDGED, Item, Rubric
 from marutsuke.errors import InputError
@@ -14,9 +14,8 @@ from marutsuke.questions.text_rules import TextRule
 MOST_LEVELS = 101
 
 Decisions = dict[str, str]
-"""Level ids by item key, "" for none; and under WAIVER, the text rules that are set aside."""
+"""Level ids by item key, "" for a gap. Under WAIVER, the rules set aside: all, zero or none."""
 WAIVER = ""  # No item can have this key.
-Waiver = Literal["none", "zero", "all"]
 
 
 @dataclass(frozen=True)
@@ -172,10 +171,9 @@ class StoredRubric:
 
         By default only a rule that gives this text 0 is: the decisions would be pointless under it.
         """
-        waiver: Waiver = "all" if rules else "none"
-        if rules is None and self.mark({}, text).zeroed:
-            waiver = "zero"
-        return decisions | {WAIVER: waiver} if self.rules else decisions
+        if rules is not None:
+            return decisions | {WAIVER: "all" if rules else "none"}
+        return decisions | {WAIVER: "zero"} if self.mark({}, text).zeroed else decisions
 
     def scores(self, decisions: Decisions) -> dict[str, float]:
         """The points of each item that these decisions settle. Their sum is not the total."""
