@@ -19,8 +19,8 @@ def test_points_follow_the_phrases_that_were_chosen():
     rules = {"answer": ["<part>{|-<part>}"], "part": ["3* 1[a+1]", "0"]}
     writer = Writer(Grammar(rules=rules, max_characters=3), seed=0)
     written = [writer.write() for _ in range(200)]
-    assert {text for text, _ in written} == {"0", "1", "0-0", "0-1", "1-0", "1-1"}
-    assert all(points.get("a", 0) == text.count("1") for text, points in written)
+    assert {text for text, *_ in written} == {"0", "1", "0-0", "0-1", "1-0", "1-1"}
+    assert all(points.get("a", 0) == text.count("1") for text, points, _ in written)
 
 
 def test_the_demo_is_repeatable_and_says_that_it_is_synthetic():

@@ -27,6 +27,7 @@ from marutsuke.jobs.models import ACTIVE
 from marutsuke.review import tasks
 from marutsuke.review.models import Planned
 from marutsuke.review.tasks import Offer
+from marutsuke.webhooks import news
 
 
 @dataclass(frozen=True)
@@ -70,8 +71,10 @@ def carry_out(session: Session, drafted: Draft) -> None:
         workload=drafted.workload,
         by_hand="no-model" if no_model else planned.by_hand,
     )
+    news.look_out(session, batch)
     idle = not jobs.jobs_of(session, batch.id, "fit", ACTIVE)
-    if view.scorer and idle and (planned.refit or _should_encode(view, planned)):
+    stale = planned.refit or view.lacks_answers or _should_encode(view, planned)
+    if view.scorer and idle and stale:
         jobs.enqueue(session, "fit", batch.question_id, batch.id, view.scorer)
 
 

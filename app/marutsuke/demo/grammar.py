@@ -23,11 +23,12 @@ _SENTENCE_START = re.compile(r"(?:^|(?<=\. ))[a-z]")
 
 
 class Habit(BaseModel):
-    """A slip or a way of writing that changes no score, as a regular expression."""
+    """A slip or a way of writing that changes no item's points, as a regular expression."""
 
     chance: float
     find: str
     write: str
+    typo: bool = False  # Whether a marker would count it as one.
 
 
 class Grammar(BaseModel):
@@ -43,17 +44,17 @@ class Writer:
         self._random = random.Random(seed)
         self._rules = {name: _weigh(phrases) for name, phrases in grammar.rules.items()}
 
-    def write(self) -> tuple[str, Mapping[str, float]]:
-        """An answer within the length limit, and its points on the items where it earned any."""
+    def write(self) -> tuple[str, Mapping[str, float], int]:
+        """An answer within the length limit, the points that it earned, and its typos."""
         while True:
             marked = self._expand(f"<{START_RULE}>")
-            text = self._finish(_POINTS.sub("", marked))
+            text, typos = self._finish(_POINTS.sub("", marked))
             if len(text) <= self._grammar.max_characters:
                 break
         points: defaultdict[str, float] = defaultdict(float)
         for item, earned in _POINTS.findall(marked):
             points[item] += float(earned)
-        return text, dict(points)
+        return text, dict(points), typos
 
     def _expand(self, text: str) -> str:
         replaced = 1
@@ -67,14 +68,16 @@ class Writer:
             return self._random.choices(*self._rules[rule])[0]
         return self._random.choice(choices.split("|"))
 
-    def _finish(self, text: str) -> str:
+    def _finish(self, text: str) -> tuple[str, int]:
         for pattern, replacement in self._grammar.joins.items():
             text = re.sub(pattern, replacement, text)
         text = _SENTENCE_START.sub(lambda letter: letter[0].upper(), text)
+        typos = 0
         for habit in self._grammar.habits:
             if self._random.random() < habit.chance:
-                text = re.sub(habit.find, habit.write, text)
-        return text
+                text, count = re.subn(habit.find, habit.write, text)
+                typos += count * habit.typo
+        return text, typos
 
 
 def _weigh(phrases: Sequence[str]) -> tuple[list[str], list[float]]:

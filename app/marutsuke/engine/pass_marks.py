@@ -12,9 +12,10 @@ import numpy as np
 from scipy.special import ndtr
 
 from marutsuke.engine.arrays import Floats, Ints
-from marutsuke.engine.rubric import Rubric
+from marutsuke.engine.rubric import Part, Rubric
+from marutsuke.engine.snapshot import Frozen
 
-PLAUSIBLE = 0.01
+PLAUSIBLE = 0.02
 """A student is borderline from this risk up."""
 _ROUNDING = 1e-9
 
@@ -43,6 +44,11 @@ class Sitting:
 def scale_of(rubric: Rubric) -> Scale:
     steps = np.concatenate([np.diff(item.points) for item in rubric.items])
     return Scale(rubric.total.minimum, rubric.total.maximum, steps.min(), steps.max())
+
+
+def variance_of(frozen: Frozen, part: Part) -> Floats:
+    """The squared error in points that was expected of each unit's score when it froze."""
+    return frozen.audit.expected / frozen.sizes * part.maximum**2
 
 
 def next_to_grade(sitting: Sitting, cuts: Sequence[float]) -> tuple[Ints, Ints]:

@@ -17,6 +17,7 @@ from marutsuke.exams.service import batches_in
 from marutsuke.fields import LARGEST_ID
 from marutsuke.questions.models import rubric_of
 from marutsuke.questions.rubrics import StoredRubric
+from marutsuke.questions.text_rules import TextRule
 from marutsuke.web.paging import Window
 
 Standing = Literal["scored", "blank", "open", "absent", "withdrawn"]
@@ -34,6 +35,7 @@ class Mark:
     source: Source | None = None
     comment: str = ""
     subtotals: dict[str, float] = field(default_factory=dict)
+    broken_rules: tuple[TextRule, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,8 +85,16 @@ def gradebook_page(
     """Students in order of id, and the next cursor: an answer's id, which names nobody in a log."""
     batches = batches_in(session, exam.id)
     students = _next_students(session, batches, window, search)
-    shown = students[: window.limit]
-    on_page = Answer.external_id.in_(shown)
+    book = gradebook_for(session, batches, students[: window.limit])
+    if len(students) <= window.limit:
+        return book, None
+    return book, str(next(mark.answer_id for mark in book.students[-1].marks if mark.answer_id))
+
+
+def gradebook_for(
+    session: Session, batches: Sequence[Batch], students: Sequence[str]
+) -> ExamGradebook:
+    on_page = Answer.external_id.in_(students)
     columns = [
         results_for(
             session,
@@ -96,10 +106,7 @@ def gradebook_page(
         )
         for batch in batches
     ]
-    book = _assemble(session, batches, columns, shown, on_page)
-    if len(students) <= window.limit:
-        return book, None
-    return book, str(next(mark.answer_id for mark in book.students[-1].marks if mark.answer_id))
+    return _assemble(session, batches, columns, students, on_page)
 
 
 def _next_students(
@@ -157,4 +164,5 @@ def _mark(result: Result) -> Mark:
         result.source,
         result.comment,
         result.subtotals,
+        result.broken_rules,
     )

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from sqlalchemy.orm import Session
 
-from marutsuke.engine.pass_marks import Sitting, next_to_grade, scale_of
+from marutsuke.engine.pass_marks import Sitting, next_to_grade, scale_of, variance_of
 from marutsuke.exams import tallies
 from marutsuke.exams.ledger import Ledger, load_ledger
 from marutsuke.exams.models import Batch, Borderline, Exam, PassCheck, Tally
@@ -97,11 +97,11 @@ def waiting_in(session: Session, batch: Batch, tally: Tally) -> int | None:
 
 
 def _variances(ledger: Ledger) -> dict[int | None, float]:
-    """By unit: the squared error in points that the model expected of itself when it froze."""
+    """By unit: the doubt in its score, over the parts that the model decided."""
     variances: dict[int | None, float] = {}
     for each in () if ledger.batch.released else ledger.accepted:
         frozen, standing = each.frozen, ~each.part.judged(each.graded)
-        expected = frozen.audit.expected / frozen.sizes * each.part.maximum**2
+        expected = variance_of(frozen, each.part)
         for unit_id, variance in zip(
             frozen.units[standing].tolist(), expected[standing].tolist(), strict=True
         ):

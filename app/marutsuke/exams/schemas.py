@@ -9,9 +9,9 @@ from marutsuke.jobs.schemas import JobOut
 from marutsuke.questions.schemas import PolicyOut, Target
 from marutsuke.questions.text_rules import TextRule
 from marutsuke.review.schemas import Scores
+from marutsuke.sheets.grid import LONGEST_ANSWER
 from marutsuke.sheets.table import MAX_ROWS
 
-LONGEST_ANSWER = 20_000
 MOST_OUTSIDE_SCORES = 20
 
 State = Literal["preparing", "teaching", "reviewing", "auditing", "done", "released"]
@@ -99,7 +99,8 @@ class BatchOut(PolicyOut):
     @property
     def left_to_model(self) -> int:
         """About how many open answers the model will score, once it has learnt enough to say."""
-        return self.counts.open - (self.to_go or 0) if self.taus and not self.by_hand else 0
+        likely = max(self.counts.open - (self.to_go or 0), 0)
+        return likely if self.taus and not self.by_hand else 0
 
 
 class ResultOut(Reply):
