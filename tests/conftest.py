@@ -12,8 +12,8 @@ from tests.support.site import Site
 
 @pytest.fixture(scope="session")
 def postgres_server():
-    with servers.postgres() as address:
-        yield address
+    with servers.Postgres() as server:
+        yield server.url
 
 
 @pytest.fixture

@@ -57,7 +57,8 @@ def test_a_job_that_keeps_killing_workers_fails(site, teacher, plan):
 
 def test_a_job_is_sent_again_if_nothing_comes_of_it(site, plan):
     job = plan()
-    assert call(site, leases.take_unsent) == [(job, "light")]
-    assert call(site, leases.take_unsent) == []
+    assert call(site, leases.take_unsent, []) == [(job, "light")]
+    assert call(site, leases.take_unsent, ["light"]) == []
     site.execute(update(Job).values(sent_at=now() - leases.RESEND_AFTER))
-    assert call(site, leases.take_unsent) == [(job, "light")]
+    assert call(site, leases.take_unsent, []) == []
+    assert call(site, leases.take_unsent, ["light"]) == [(job, "light")]

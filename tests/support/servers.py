@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import httpx2
@@ -36,38 +36,51 @@ def program(*names):
     return path
 
 
-@contextmanager
-def postgres():
-    """Yields the URL of a new server's database."""
-    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    as_user = {"user": "nobody"} if is_root else {}  # Postgres refuses to run as root.
-    port = free_port()
-    with tempfile.TemporaryDirectory() as folder:
+class Postgres:
+    """A new server. Without `durable` it does not wait for the disk."""
+
+    def __init__(self, durable=False):
+        is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+        self._as_user = {"user": "nobody"} if is_root else {}  # Postgres refuses to run as root.
+        self._folder = tempfile.TemporaryDirectory()
         if is_root:
-            shutil.chown(folder, "nobody")
+            shutil.chown(self._folder.name, "nobody")
+        port = free_port()
+        self.url = f"postgresql://marutsuke@127.0.0.1:{port}/postgres"
+        self._options = f"-p {port} -h 127.0.0.1 -c unix_socket_directories= -c fsync={durable}"
+        self._run("initdb", "-U", "marutsuke", "-A", "trust", "-EUTF8", "--locale=C", "--no-sync")
 
-        def run(name, *arguments):
-            command = [program(name), "-D", f"{folder}/data", *arguments]
-            subprocess.run(command, check=True, cwd=folder, stdout=subprocess.DEVNULL, **as_user)
+    def start(self):
+        self._run("pg_ctl", "-w", "-l", "log", "-o", self._options, "start")
 
-        run("initdb", "-U", "marutsuke", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
-        options = f"-p {port} -h 127.0.0.1 -c unix_socket_directories= -c fsync=off"
-        run("pg_ctl", "-w", "-l", f"{folder}/log", "-o", options, "start")
-        try:
-            yield f"postgresql://marutsuke@127.0.0.1:{port}/postgres"
-        finally:
-            run("pg_ctl", "-m", "immediate", "stop")
+    def kill(self):
+        self._run("pg_ctl", "-m", "immediate", "stop")
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        self.kill()
+        self._folder.cleanup()
+
+    def _run(self, name, *arguments):
+        command, folder = [program(name), "-D", "data", *arguments], self._folder.name
+        subprocess.run(command, check=True, cwd=folder, stdout=subprocess.DEVNULL, **self._as_user)
 
 
 class Process:
     """A program that can be killed without warning and started again."""
+
+    log = None
+    """An open file for what it writes to stderr."""
 
     def __init__(self, command, environment=(), ready=lambda: True):
         self.command, self.ready = command, ready
         self.environment = os.environ | dict(environment)
 
     def start(self):
-        self.process = subprocess.Popen(self.command, env=self.environment)
+        self.process = subprocess.Popen(self.command, env=self.environment, stderr=self.log)
         wait_for(lambda: self.process.poll() is not None or self.ready())
         assert self.process.poll() is None, f"{self.command} did not start"
 
@@ -84,30 +97,21 @@ class Process:
 
 
 class Redis(Process):
-    def __init__(self):
+    def __init__(self, options=("--save", "")):
         port = free_port()
         self.url = f"redis://127.0.0.1:{port}/0"
-        options = [
-            "--bind",
-            "127.0.0.1",
-            "--port",
-            str(port),
-            "--save",
-            "",
-            "--loglevel",
-            "warning",
-        ]
-        super().__init__([program("redis-server"), *options], ready=lambda: _listens(port))
+        here = ["--bind", "127.0.0.1", "--port", str(port), "--loglevel", "warning"]
+        super().__init__([program("redis-server"), *options, *here], ready=lambda: _listens(port))
 
 
 class Server(Process):
     """`marutsuke serve`, with these MARUTSUKE_* settings."""
 
-    def __init__(self, **settings):
+    def __init__(self, arguments=("serve", "--no-browser"), **settings):
         port = free_port()
         self.url = f"http://127.0.0.1:{port}"
-        command = [*MARUTSUKE, "serve", "--port", str(port), "--no-browser"]
-        super().__init__(command, environment_for(**settings), lambda: is_healthy(self.url))
+        environment = environment_for(port=port, **settings)
+        super().__init__([*MARUTSUKE, *arguments], environment, lambda: is_healthy(self.url))
 
     def cli(self, *arguments):
         return subprocess.run(

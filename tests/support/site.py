@@ -10,6 +10,7 @@ from marutsuke.db import Database, now
 from marutsuke.jobs.models import QUEUES
 from marutsuke.main import create_app
 from marutsuke.review.models import Task
+from marutsuke.settings import Settings
 from marutsuke_migrations import migrate
 from marutsuke_workers.embedded import run_next
 from tests.support.clients import Client
@@ -32,6 +33,13 @@ class Site:
         client = Client(self.http, token, when_idle=self.work)
         client.id, client.email = user.id, email
         return client
+
+    def token_of(self, person, **scope):
+        """The same person, with a token that has a `course_id` or an `access`."""
+        return Client(self.http, person.post("/tokens", **scope)["token"], when_idle=self.work)
+
+    def reconfigure(self, **settings):
+        self.http.app.state.settings = self.settings = Settings(**dict(self.settings) | settings)
 
     def marker(self, teacher, question):
         marker = self.person("reviewer")

@@ -1,5 +1,6 @@
 """Running jobs on Celery. Messages carry only an id, so losing the broker loses nothing."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from celery import Celery
 
 from marutsuke.db import Database
 from marutsuke.jobs import leases
-from marutsuke.jobs.models import Queue
+from marutsuke.jobs.models import QUEUES, Queue
 from marutsuke.settings import Settings
 from marutsuke_workers import chores
 from marutsuke_workers.runner import POLL_SECONDS, run_job
@@ -32,15 +33,20 @@ def relay(settings: Settings, database: Database, heartbeat: Path) -> None:
     """Hand committed jobs to the broker, and again if nothing comes of it."""
     app = _celery(settings)
 
-    def send_due() -> None:
+    def send_due(drained: Collection[Queue] = ()) -> None:
         with database.transaction() as session:
-            due = leases.take_unsent(session)
+            due = leases.take_unsent(session, drained)
         for job_id, queue in due:
             app.send_task(TASK, [job_id], queue=queue)
+
+    def send_lost() -> None:
+        with app.connection_for_write() as broker:
+            channel = broker.ensure_connection(max_retries=0).default_channel
+            send_due([queue for queue in QUEUES if not channel.queue_declare(queue).message_count])
         with suppress(PermissionError):  # Another user's worker on this machine has the file.
             heartbeat.touch()
 
-    chores.start(settings, database)
+    chores.start(settings, database, send_lost)
     chores.repeat(send_due, POLL_SECONDS)
 
 

@@ -24,10 +24,9 @@ _SWEEPS = (
 log = logging.getLogger(__name__)
 
 
-def start(settings: Settings, database: Database) -> None:
+def start(settings: Settings, database: Database, *more: Callable[[], None]) -> None:
     """Any number of processes may do the chores at once."""
-    couriers: dict[int, Thread] = {}
-    for chore in (partial(sweep, database), partial(_dispatch, settings, database, couriers)):
+    for chore in (partial(sweep, database), partial(_dispatch, settings, database, {}), *more):
         Thread(target=repeat, args=[chore, PAUSE_SECONDS], daemon=True).start()
 
 

@@ -13,6 +13,7 @@ from marutsuke.cli.operations import backup, check, migrate, restore
 from marutsuke.cli.reproduce import reproduce
 from marutsuke.cli.serve import demo, serve, worker
 from marutsuke.cli.simulate import simulate
+from marutsuke.cli.slips import slips_commands
 from marutsuke.cli.verify import verify
 from marutsuke.errors import UserError
 
@@ -37,6 +38,7 @@ app.command()(simulate)
 app.command()(evaluate)
 app.command()(compare)
 app.command()(reproduce)
+app.add_typer(slips_commands, name="slips")
 
 
 def main() -> None:

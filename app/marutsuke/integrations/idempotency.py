@@ -19,6 +19,7 @@ from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from marutsuke.accounts import credentials
@@ -91,7 +92,10 @@ class Idempotency:
         return await response(scope, receive, send)
 
     async def _once(self, request: Request, key: _Key) -> ASGIApp:
-        body = await request.body()
+        try:
+            body = await request.body()
+        except HTTPException as too_large:
+            return problems.http_error(request, too_large)
         call = await run_in_threadpool(_fingerprint, request, body)
         async with session_in_turn(request) as session:
             if not await run_in_threadpool(credentials.holder, session, "token", key.token):
@@ -115,7 +119,7 @@ class Idempotency:
 
         async def send(message: Message) -> None:
             if message["type"] == "http.response.start":
-                reply.status, reply.headers = message["status"], dict(Headers(message["headers"]))
+                reply.status, reply.headers = message["status"], dict(Headers(scope=message))
             reply.body += message.get("body", b"")
 
         await self.app(scope, receive, send)

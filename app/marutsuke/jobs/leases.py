@@ -1,6 +1,6 @@
 """How workers take jobs, keep them, and lose them when they die."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 from functools import cache
 
@@ -14,7 +14,7 @@ from marutsuke.jobs.models import ACTIVE, Job, Queue
 from marutsuke.questions.models import lock_question
 
 LEASE = timedelta(seconds=15)
-RESEND_AFTER = timedelta(seconds=15)
+RESEND_AFTER = timedelta(seconds=3)
 MOST_ATTEMPTS = 4
 _TRAINING = ("fit", "calibrate")
 
@@ -24,9 +24,13 @@ def next_ready(session: Session, queue: Queue) -> int | None:
     return session.scalar(query.limit(1))
 
 
-def take_unsent(session: Session) -> Sequence[tuple[int, Queue]]:
-    """Mark as sent the jobs that a broker was never given, or may have lost."""
-    due = (_ready(), Job.sent_at.is_(None) | (Job.sent_at < now() - RESEND_AFTER))
+def take_unsent(session: Session, drained: Collection[Queue]) -> Sequence[tuple[int, Queue]]:
+    """Mark as sent the jobs that a broker was never given, or has lost.
+
+    A job counts as lost if it has not started although the broker's queue is `drained`.
+    """
+    lost = Job.queue.in_(drained) & (Job.sent_at < now() - RESEND_AFTER)
+    due = (_ready(), Job.sent_at.is_(None) | lost)
     if not session.scalar(select(exists().where(*due))):
         return []
     taken = update(Job).where(*due).values(sent_at=now()).returning(Job.id, Job.queue)

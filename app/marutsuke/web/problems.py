@@ -57,7 +57,7 @@ class BodyLimit(RequestBodyLimitMiddleware):
 def handle_errors(app: FastAPI) -> None:
     app.exception_handler(UserError)(response_to)
     app.exception_handler(RequestValidationError)(_invalid_request)
-    app.exception_handler(HTTPException)(_http_error)
+    app.exception_handler(HTTPException)(http_error)
     app.exception_handler(Exception)(_crash)
 
 
@@ -78,7 +78,7 @@ def _field(location: tuple[int | str, ...]) -> str:
     return path.removeprefix(".body").lstrip(".") or "body"
 
 
-def _http_error(request: Request, error: HTTPException) -> Response:
+def http_error(request: Request, error: HTTPException) -> Response:
     if error.status_code == HTTPStatus.NOT_FOUND:
         return response_to(request, not_found())
     return _respond(request, error.status_code, error.detail, headers=error.headers)

@@ -18,8 +18,8 @@ def run(attempt: Attempt) -> None:
             tally = tallies.recount(session, batch)
             attempt.finish(session)
             tallies.store(session, batch, tally)
+            news.look_out(session, batch)
         else:
             drafted = planning.draft(session, attempt.store, batch)
             attempt.finish(session)
             planning.carry_out(session, drafted)
-        news.look_out(session, batch)
