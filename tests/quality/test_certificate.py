@@ -5,6 +5,7 @@ from sqlalchemy import select
 from typer.testing import CliRunner
 
 from marutsuke.cli import app
+from marutsuke.quality.certificate import Certificate
 from marutsuke.review.models import Grade
 from tests.support.audits import Auditing
 
@@ -28,6 +29,12 @@ def test_a_certificate_verifies_and_a_doctored_one_does_not(site, teacher, tmp_p
     assert "does not mean that 95%" in certificate["does_not_promise"][0]
     assert "S0001" not in json.dumps(certificate)
     assert "Verified" in verify(tmp_path, certificate).output
+    page = site.http.get(f"{audit.path}/certificate", headers=teacher.headers).text
+    for record in Certificate.model_validate(certificate).audits:
+        drawn = record.differences()
+        assert (
+            f"blind: {len(drawn)}. The model's score differed on {sum(map(bool, drawn))}." in page
+        )
 
     for change, complaint in [
         ({"rmse_bound": bound / 2}, "for rmse_bound"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from sqlalchemy import insert, select
+from sqlalchemy import exists, insert, select
 from sqlalchemy.orm import Session
 
 from marutsuke.calibration.evidence import evidence
@@ -17,7 +17,8 @@ from marutsuke.engine.rubric import Part
 from marutsuke.engine.snapshot import Frozen, Policy
 from marutsuke.exams.models import Batch
 from marutsuke.questions.rubrics import StoredRubric
-from marutsuke.review.gradebook import Gradebook
+from marutsuke.review.gradebook import Gradebook, load_gradebook
+from marutsuke.review.models import Grade
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,24 @@ def load_accepted(
         _load(session, freeze, part, rubric, gradebook, answers)
         for part, freeze in valid_freezes(session, batch, rubric)
     ]
+
+
+def load_audits(
+    session: Session, batch: Batch, rubric: StoredRubric, answers: int
+) -> list[Accepted]:
+    """As `load_accepted`, reading only the frozen units that have been graded since they froze."""
+    freezes = [freeze for _, freeze in valid_freezes(session, batch, rubric)]
+    if not freezes:
+        return []
+    # Adding 0 makes the database look each unit up, instead of going through the freeze.
+    ours = (Prediction.freeze_id + 0).in_([freeze.id for freeze in freezes])
+    since = select(Grade.unit_id).where(
+        Grade.question_id == batch.question_id,
+        Grade.id > min(freeze.last_grade_id for freeze in freezes),
+        exists().where(Prediction.unit_id == Grade.unit_id, ours),
+    )
+    gradebook = load_gradebook(session, batch, Grade.unit_id.in_(since.correlate(None)))
+    return load_accepted(session, batch, rubric, gradebook, answers)
 
 
 def add_freeze(

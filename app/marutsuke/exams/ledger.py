@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
@@ -10,9 +10,8 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
-from marutsuke.calibration.freezes import Accepted, load_accepted, valid_freezes
+from marutsuke.calibration.freezes import Accepted, load_accepted, load_audits, valid_freezes
 from marutsuke.calibration.frozen_rows import FrozenRows, frozen_rows
-from marutsuke.calibration.models import Prediction
 from marutsuke.engine.rubric import UNJUDGED, Part
 from marutsuke.exams.models import Answer, Batch
 from marutsuke.exams.rule_checks import Broken, broken_among, broken_in
@@ -51,8 +50,7 @@ class Extract:
 
     @cached_property
     def unit_sizes(self) -> Counter[int | None]:
-        """How many answers take their score from each unit: neither a grade of their own nor a
-        rule has settled them."""
+        """How many answers take their score from each unit, not from their own grade or a rule."""
         settled = {
             answer_id
             for answer_id, own in self.gradebook.answers.items()
@@ -83,7 +81,7 @@ class Extract:
 class Ledger(Extract):
     """The whole batch."""
 
-    accepted: list[Accepted] = field(repr=False)
+    accepted: list[Accepted]
     """The frozen predictions that still hold, one entry for each part."""
     size: int
     """The N that errors are averaged over. Absent and withdrawn answers would only flatter it."""
@@ -150,25 +148,18 @@ def answers_in(
 
 
 def scores_stand(session: Session, batch: Batch) -> bool:
-    """The ledger's, from only the grades that its audit rests on."""
+    """The ledger's, without reading the ledger."""
     rubric = rubric_of(session, batch.question, batch.rubric_version)
-    freezes = [freeze for _, freeze in valid_freezes(session, batch, rubric)]
-    if not _all_frozen(batch, rubric, len(freezes)) or _needs_no_proof(batch):
-        return _all_frozen(batch, rubric, len(freezes))
-    since = select(Grade.unit_id).where(
-        Grade.question_id == batch.question_id,
-        Grade.id > min(freeze.last_grade_id for freeze in freezes),
-        select(Prediction.id)
-        .where(
-            Prediction.unit_id == Grade.unit_id,
-            (Prediction.freeze_id + 0).in_([f.id for f in freezes]),
-        )
-        .exists(),
-    )
-    gradebook = load_gradebook(session, batch, Grade.unit_id.in_(since.correlate(None)))
+    frozen = _all_frozen(batch, rubric, len(valid_freezes(session, batch, rubric)))
+    if not frozen or _needs_no_proof(batch):
+        return frozen
+    return _stand(batch, rubric, load_audits(session, batch, rubric, size_of(session, batch)))
+
+
+def size_of(session: Session, batch: Batch) -> int:
+    """The ledger's, without reading the ledger."""
     present = (Answer.batch_id == batch.id, Answer.text.is_not(None), ~Answer.withdrawn)
-    size = session.scalars(select(func.count()).where(*present)).one()
-    return _stand(batch, rubric, load_accepted(session, batch, rubric, gradebook, size))
+    return session.scalars(select(func.count()).where(*present)).one()
 
 
 def _stand(batch: Batch, rubric: StoredRubric, accepted: Sequence[Accepted]) -> bool:
