@@ -32,7 +32,7 @@ def evidence(
     position_of = {
         unit_id: position
         for position, (unit_id, _) in enumerate(units)
-        if _is_replaced(gradebook, rubric, part, unit_id)
+        if unit_id in gradebook.units and _is_replaced(gradebook, rubric, part, unit_id)
     }
     drawn = set(compress(freeze.taken, freeze.drawn))
     not_yet_blind = set(drawn)
@@ -64,8 +64,7 @@ def _is_blind(grade: GradeRow) -> bool:
 
 
 def _is_replaced(gradebook: Gradebook, rubric: StoredRubric, part: Part, unit_id: int) -> bool:
-    standing = gradebook.units.get(unit_id)
-    scores = rubric.scores(standing.decisions) if standing else {}
+    scores = rubric.scores(gradebook.units[unit_id].decisions)
     return all(item.key in scores for item in part.items)
 
 

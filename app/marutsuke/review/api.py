@@ -2,10 +2,11 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query
-from sqlalchemy import bindparam, select
+from sqlalchemy import Select, bindparam, select
 from sqlalchemy.orm import Session
 
 from marutsuke.accounts.auth import Caller
+from marutsuke.accounts.models import User
 from marutsuke.db import not_found
 from marutsuke.exams.api import SeenBatch
 from marutsuke.exams.batches import open_batch
@@ -30,11 +31,9 @@ from marutsuke.web.language import Gettext, Translate
 
 router = APIRouter(tags=["review"])
 
+_BATCH = select(Batch).filter_by(id=bindparam("id")).options(*saves.FOR_GRADING)
 _BATCH_OF_TASK = (
-    select(Batch, Question)
-    .join_from(Task, Batch)
-    .join(Question)
-    .where(Task.id == bindparam("task"))
+    select(Batch).join(Task).where(Task.id == bindparam("id")).options(*saves.FOR_GRADING)
 )
 # The rubric's version is read along with the tasks' own, in case it has just changed.
 _SHOWN = (
@@ -46,11 +45,16 @@ _SHOWN = (
 )
 
 
-def _batch_of_task(task_id: PathId, session: Db, user: Caller) -> Batch:
-    found = session.execute(_BATCH_OF_TASK, {"task": task_id}).first()
-    if found is None:
+def _open(session: Session, user: User, query: Select[Batch], row_id: int) -> Batch:
+    """Claims and saves call this themselves: a dependency would cost a change of thread."""
+    batch = session.scalar(query, {"id": row_id})
+    if batch is None:
         raise not_found()
-    return open_batch(session, user, found.Batch.id, "reviewer")
+    return open_batch(session, user, batch.id, "reviewer")
+
+
+def _batch_of_task(task_id: PathId, session: Db, user: Caller) -> Batch:
+    return _open(session, user, _BATCH_OF_TASK, task_id)
 
 
 TaskBatch = Annotated[Batch, Depends(_batch_of_task)]
@@ -58,14 +62,14 @@ TaskBatch = Annotated[Batch, Depends(_batch_of_task)]
 
 @router.post("/batches/{batch_id}/claims")
 def claim_tasks(
-    batch: SeenBatch, session: Db, user: Caller, _: Gettext, body: ClaimIn | None = None
+    batch_id: PathId, session: Db, user: Caller, _: Gettext, body: ClaimIn | None = None
 ) -> Claims:
     """Take answers to grade, starting with any that you already hold.
 
     The list is empty while there is nothing to do, which may be only until the model has caught
     up: ask again until the batch's state is `done`.
     """
-    body = body or ClaimIn()
+    batch, body = _open(session, user, _BATCH, batch_id), body or ClaimIn()
     claimed = serving.next_tasks(session, user, batch, min(body.limit, MOST_CLAIMED), body.have)
     return describe(session, batch, claimed, _)
 
@@ -94,10 +98,9 @@ def get_task(task_id: PathId, batch: TaskBatch, session: Db, _: Gettext) -> Task
 
 
 @router.post("/tasks/{task_id}/grade")
-def grade_task(
-    task_id: PathId, body: GradeIn, batch: TaskBatch, session: Db, user: Caller
-) -> SavedGrade:
+def grade_task(task_id: PathId, body: GradeIn, session: Db, user: Caller) -> SavedGrade:
     """Safe to repeat. A 409 means that the rubric changed, or that someone else has the answer."""
+    batch = _batch_of_task(task_id, session, user)
     return saves.grade_task(session, user, batch, task_id, body)
 
 

@@ -34,7 +34,10 @@ WAIT_FOR_ANOTHER = timedelta(days=1)
 
 _USER, _NOW = bindparam("user", type_=Task.claimed_by.type), bindparam("now", type_=Moment)
 _UNTIL = bindparam("until", type_=Moment)
-_IN_QUEUE = (Task.batch_id == bindparam("batch")) & (Task.state == "open") & ~Task.for_lead
+_OPEN = (Task.state == "open") & ~Task.for_lead
+_IN_QUEUE = (Task.batch_id == bindparam("batch")) & _OPEN
+# Adding 0 keeps the database from walking the whole queue for rows that another index leads to.
+_IN_BATCH = (Task.batch_id + 0 == bindparam("batch")) & _OPEN
 _MINE = (Task.claimed_by == _USER) & (Task.claimed_until <= _UNTIL)  # Not those taken offline.
 _FREE = (Task.claimed_until.is_(None) | (Task.claimed_until < _NOW)) & Task.check_id.is_(None)
 _SKIPPED = Task.skipped_by.is_not_distinct_from(_USER)
@@ -43,9 +46,11 @@ _OWN_GRADE = Task.first_grader_id.is_not_distinct_from(_USER)
 
 def _holding(*which: ColumnElement[bool], limited: bool = True) -> Executable:
     """One statement that finds and holds tasks, passing over any that another claim has locked."""
-    found = select(Task.id).where(_IN_QUEUE, *which).with_for_update(skip_locked=True)
+    found = select(Task.id).where(*which).with_for_update(skip_locked=True)
     if limited:
-        found = found.order_by(Task.position).limit(bindparam("most"))
+        found = found.where(_IN_QUEUE).order_by(Task.position).limit(bindparam("most"))
+    else:
+        found = found.where(_IN_BATCH)
     # Otherwise Postgres may run the search more than once, and take more than the limit.
     once = found.cte(nesting=True).prefix_with("MATERIALIZED")
     until = case((Task.selection == "audit", bindparam("audit_until", type_=Moment)), else_=_UNTIL)

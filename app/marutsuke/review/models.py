@@ -66,7 +66,7 @@ class Task(Base):
     __tablename__ = "tasks"
     __table_args__ = (
         Index(None, "batch_id", "state", "position"),
-        Index(None, "batch_id", "state", "claimed_by"),
+        Index(None, "claimed_by", "claimed_until"),
         FRESH_IDS,
     )
 

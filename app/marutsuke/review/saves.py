@@ -3,10 +3,10 @@
 All of a question's graders take turns at its lock, so a save reads what it needs in one statement.
 """
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 from sqlalchemy import bindparam, exists, select
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy.orm import Session, aliased, joinedload, load_only
 
 from marutsuke.accounts.courses import require_role
 from marutsuke.accounts.models import User
@@ -19,28 +19,50 @@ from marutsuke.review.grades import NewGrade
 from marutsuke.review.models import OPINIONS, PLANNED, Grade, GradeSelection, Task
 from marutsuke.review.schemas import GradeIn, SavedGrade
 
-_saved = aliased(Task)
-_TASKS_ON_UNIT = (
-    select(Task, Batch, Question)
-    .join_from(Task, Batch)
-    .join(Question)
-    .where(Task.unit_id == select(_saved.unit_id).filter_by(id=bindparam("task")).scalar_subquery())
-    .with_for_update(of=Task)
+FOR_GRADING = (
+    load_only(Batch.question_id, Batch.era, Batch.seed, Batch.released_rubric),
+    joinedload(Batch.question, innerjoin=True).load_only(
+        Question.course_id, Question.era, Question.rubric_version, Question.marking
+    ),
 )
-_TEXT = select(Unit.text).join(Task).where(Task.id == bindparam("task"))
-_HAS_OWN_GRADE = exists().where(
-    Grade.answer_id == Answer.id,
-    Grade.unit_id == Answer.unit_id,
-    Grade.era == bindparam("era"),
-    ~Grade.shared,
+"""What a claim or a save needs of a batch. Its stored documents would take longer than the rest."""
+
+_HAS_OWN_GRADE = (
+    exists()
+    .where(
+        Grade.answer_id == Answer.id,
+        Grade.unit_id == Answer.unit_id,
+        Grade.era == Batch.era,
+        ~Grade.shared,
+    )
+    .correlate_except(Grade)
 )
 # It counts as graded by a person; the unit's other answers are its duplicates.
 _ANSWER_SHOWN = (
     select(Answer.id)
-    .filter_by(unit_id=bindparam("unit"), batch_id=bindparam("batch"))
+    .join(Batch)
+    .where(Answer.unit_id == Task.unit_id, Answer.batch_id + 0 == Task.batch_id)
     .order_by(Answer.withdrawn, _HAS_OWN_GRADE, Answer.id)
     .limit(1)
+    .correlate(Task)
 )
+_saved = aliased(Task)
+_TASKS_ON_UNIT = (
+    select(Task, Batch, Unit.text, _ANSWER_SHOWN.scalar_subquery())
+    .join_from(Task, Batch)
+    .join_from(Task, Unit)
+    .where(Task.unit_id == select(_saved.unit_id).filter_by(id=bindparam("task")).scalar_subquery())
+    .options(*FOR_GRADING)
+    .with_for_update(of=Task)
+)
+
+
+class _Locked(NamedTuple):
+    task: Task
+    text: str
+    answer_id: int | None
+    others: list[Task]
+    """The other tasks on its unit."""
 
 
 class StaleTaskError(ConflictError):
@@ -53,16 +75,15 @@ def grade_task(
     """Grade a task, or change one's own grade on it. Repeating a save changes nothing."""
     grader_id, grader = user.id, user.label  # The lock makes the session forget them.
     rubric_of(session, batch.question)  # Read before the others have to wait.
-    text = session.scalar(_TEXT, {"task": task_id})
-    task, others = _lock(session, batch, task_id)
-    rubric = rubric_of(session, batch.question)
+    locked = _lock(session, batch, task_id)
+    task, rubric = locked.task, rubric_of(session, batch.question)
     grade: Grade | NewGrade | None = _repeated_save(session, grader_id, batch, task, body)
     if grade is None:
         _check_gradable(grader_id, batch, task, body)
         if task.for_lead or task.check_id or task.claimed_by != grader_id:
             _check_entitled(session, user, batch, task)
-        grade = _save(session, grader_id, batch, task, others, body)
-    marks = rubric.mark(grade.decisions, text)
+        grade = _save(session, grader_id, batch, locked, body)
+    marks = rubric.mark(grade.decisions, locked.text)
     return SavedGrade(
         id=task.grade_id or 0,
         scores=marks.scores,
@@ -76,33 +97,27 @@ def grade_task(
     )
 
 
-def _lock(session: Session, batch: Batch, task_id: int) -> tuple[Task, list[Task]]:
-    """The task, and the others on its unit. Its batch and question are read afresh with them."""
+def _lock(session: Session, batch: Batch, task_id: int) -> _Locked:
+    """The batch and its question are read afresh along with the task."""
     batch_id = batch.id
     lock_question(session, batch.question_id)
     rows = session.execute(_TASKS_ON_UNIT, {"task": task_id}).all()
-    task = next(
-        (each for each, *_ in rows if (each.id, each.batch_id) == (task_id, batch_id)), None
-    )
-    if task is None:
-        raise not_found()
-    return task, [each for each, its, _ in rows if each is not task and its.era == batch.era]
+    for task, _, text, answer_id in rows:
+        if (task.id, task.batch_id) == (task_id, batch_id):
+            others = [each for each, its, *_ in rows if each is not task and its.era == batch.era]
+            return _Locked(task, text, answer_id, others)
+    raise not_found()
 
 
 def _save(
-    session: Session,
-    grader_id: int,
-    batch: Batch,
-    task: Task,
-    others: Sequence[Task],
-    body: GradeIn,
+    session: Session, grader_id: int, batch: Batch, locked: _Locked, body: GradeIn
 ) -> NewGrade:
+    task, others = locked.task, locked.others
     rubric = rubric_of(session, batch.question)
     decisions = grades.decide(rubric, body.scores, task.asked(rubric))
     selection: GradeSelection = "group" if body.in_group else task.selection
     stands = selection not in OPINIONS
-    shown = {"unit": task.unit_id, "batch": batch.id, "era": batch.era}
-    answer_id = session.scalar(_ANSWER_SHOWN, shown) if stands else None
+    answer_id = locked.answer_id if stands else None
     grade = NewGrade(task.unit_id, answer_id, decisions, stands, body.comment, not task.blind)
     grade_id = grades.append(session, grader_id, batch, selection, [grade])
     first = task.grade_id if task.selection in PLANNED else task.first_grade_id

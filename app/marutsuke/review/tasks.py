@@ -15,6 +15,7 @@ from sqlalchemy import (
     exists,
     insert,
     select,
+    text,
     union,
     update,
 )
@@ -27,6 +28,7 @@ from marutsuke.review.marking import lot
 from marutsuke.review.models import PLANNED, CheckAnswer, Grade, Planned, Task
 
 _IDS_PER_STATEMENT = 10_000
+_LONG_QUEUE = 2_000
 
 
 @dataclass(frozen=True)
@@ -157,6 +159,9 @@ def _add(session: Session, batch: Batch, changes: Changes) -> None:
         if each.unit_id not in taken
     ]:
         session.execute(insert(Task), rows)
+    if len(rows) >= _LONG_QUEUE and session.get_bind().dialect.name == "postgresql":
+        # Until Postgres knows that the queue is long, it may sort all of it for each claim.
+        session.execute(text("ANALYZE (SKIP_LOCKED) tasks, units, answers"))
 
 
 def _chunks(ids: Sequence[int]) -> Iterator[Sequence[int]]:

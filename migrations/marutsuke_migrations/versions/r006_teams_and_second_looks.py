@@ -50,7 +50,7 @@ def _extend_tasks() -> None:
             tasks.add_column(sa.Column(column, sa.Integer()))
             name = op.f(f"fk_tasks_{column}")
             tasks.create_foreign_key(name, table, [column], ["id"], ondelete=on_delete)
-        for columns in (["first_grade_id"], ["check_id"], ["batch_id", "state", "claimed_by"]):
+        for columns in (["first_grade_id"], ["check_id"], ["claimed_by", "claimed_until"]):
             tasks.create_index(op.f(f"ix_tasks_{'_'.join(columns)}"), columns)
 
 
