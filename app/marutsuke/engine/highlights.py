@@ -7,7 +7,7 @@ The words that it rewards most in an answer are those that earned the item.
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import compress, pairwise
 from math import ceil
 from typing import Any, NamedTuple
@@ -29,8 +29,8 @@ _LEAST_OF_BEST = 0.3
 _LEAST_WEIGHT = 0.005  # In levels.
 _HAN = "\u3400-\u9fff"
 _ACCENTS = "\u0300-\u036f\u3099\u309a"
-_RUN = re.compile(rf"(?:[^\W_][{_ACCENTS}]*)+")
-_WORD = re.compile(rf"[{_HAN}]|(?:[^\W_{_HAN}][{_ACCENTS}]*)+")
+_RUN = re.compile(rf"(?:[^\W_]+[{_ACCENTS}]*)+")
+_WORD = re.compile(rf"[{_HAN}]|(?:[^\W_{_HAN}]+[{_ACCENTS}]*)+")
 
 
 class Word(NamedTuple):
@@ -90,7 +90,7 @@ def words_in(text: str, language: str) -> Iterator[Word]:
         end = run.start()
         for word in _tagger().parse(run[0]).split() if japanese else [run[0]]:
             end += len(word)
-            yield Word(end - len(word), end, normalise(word)[:_STEM])
+            yield Word(end - len(word), end, _stem(word))
 
 
 def pieces(text: str, spans: Iterable[Span]) -> list[str]:
@@ -106,6 +106,11 @@ def _joined(text: str, words: Iterable[Word]) -> list[Span]:
             start = spans.pop()[0]
         spans.append((start, end))
     return spans
+
+
+@lru_cache(maxsize=20_000)
+def _stem(word: str) -> str:
+    return normalise(word)[:_STEM]
 
 
 @cache

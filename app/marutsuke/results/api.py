@@ -1,5 +1,3 @@
-from datetime import UTC, datetime
-from itertools import islice
 from typing import Annotated
 
 from fastapi import APIRouter, Query
@@ -8,12 +6,14 @@ from marutsuke.accounts.auth import Caller
 from marutsuke.db import find
 from marutsuke.exams import progress
 from marutsuke.exams.api import AnswerBatch, LedBatch
-from marutsuke.exams.ledger import load_ledger
 from marutsuke.exams.models import Answer
-from marutsuke.exams.results import Scoresheet
-from marutsuke.exams.schemas import ResultOut, Results
-from marutsuke.results import corrections, history
-from marutsuke.results.schemas import CorrectionIn
+from marutsuke.exams.schemas import ResultOut
+from marutsuke.fields import LARGEST_ID
+from marutsuke.results import corrections, history, search
+from marutsuke.results.columns import results_now
+from marutsuke.results.insights import Insights, insights_of
+from marutsuke.results.schemas import CorrectionIn, Event, ResultPage
+from marutsuke.review.models import Grade
 from marutsuke.review.schemas import GradeOut
 from marutsuke.sheets.table import MAX_ROWS
 from marutsuke.web.dependencies import Db, PathId
@@ -25,29 +25,37 @@ router = APIRouter(tags=["results"])
 def list_results(
     batch: LedBatch,
     session: Db,
+    filters: search.Filtering,
     cursor: Annotated[str, Query(pattern=r"^[0-9]{0,10}$")] = "",
     limit: Annotated[int, Query(ge=1, le=MAX_ROWS)] = 10_000,
-    updated_since: datetime | None = None,
-) -> Results:
+) -> ResultPage:
     """In the order of upload. The model's scores appear once the audit has proven the target."""
-    ledger = load_ledger(session, batch)
-    after = int(cursor or 0)
-    sheet = Scoresheet(ledger)
-    results = (sheet.result(answer) for answer in ledger.answers if answer.id > after)
-    if updated_since:
-        since = updated_since if updated_since.tzinfo else updated_since.replace(tzinfo=UTC)
-        results = (result for result in results if result.updated_at >= since)
-    page = list(islice(results, limit + 1))
-    return Results(
-        assurance=progress.describe(session, ledger).assurance,
-        results=[ResultOut(**result._asdict()) for result in page[:limit]],
-        next_cursor=str(page[limit - 1].answer_id) if len(page) > limit else None,
+    watermark = search.watermark(session, batch)
+    found = search.matching(session, batch, filters, min(int(cursor or 0), LARGEST_ID), limit + 1)
+    results = results_now(session, batch, found[:limit])
+    return ResultPage(
+        assurance=progress.status(session, batch).assurance,
+        results=[ResultOut(**result._asdict()) for result in results],
+        next_cursor=str(found[limit - 1]) if len(found) > limit else None,
+        next_updated_since=watermark,
     )
+
+
+@router.get("/batches/{batch_id}/insights")
+def get_insights(batch: LedBatch, session: Db) -> Insights:
+    """How the answers that have a score so far did, and where they lost points."""
+    return insights_of(session, batch)
+
+
+@router.get("/answers/{answer_id}/history")
+def get_history(answer_id: PathId, batch: AnswerBatch, session: Db) -> list[Event]:
+    return history.history(session, batch, find(session, Answer, answer_id))
 
 
 @router.get("/answers/{answer_id}/grades")
 def list_grades(answer_id: PathId, batch: AnswerBatch, session: Db) -> list[GradeOut]:
-    return history.history(session, batch, find(session, Answer, answer_id))
+    grades = history.grades_on(session, batch, find(session, Answer, answer_id))
+    return [history.describe(session, batch, grade) for grade in grades]
 
 
 @router.post("/answers/{answer_id}/grades", status_code=201)
@@ -55,6 +63,5 @@ def correct_grade(
     answer_id: PathId, body: CorrectionIn, batch: AnswerBatch, session: Db, user: Caller
 ) -> GradeOut:
     """Change a result, before or after the release. The earlier grades stay in its history."""
-    answer = find(session, Answer, answer_id)
-    corrections.correct(session, user, batch, answer, body)
-    return history.history(session, batch, answer)[-1]
+    grade_id = corrections.correct(session, user, batch, find(session, Answer, answer_id), body)
+    return history.describe(session, batch, find(session, Grade, grade_id))

@@ -1,20 +1,28 @@
-from collections import Counter
-from typing import Annotated, Literal
+from functools import partial
+from typing import Annotated
 
+import numpy as np
 from fastapi import APIRouter, Query, Request, Response
-from sqlalchemy import or_, select
+from sqlalchemy import func, select
 
+from marutsuke.accounts.models import User
+from marutsuke.calibration.store import ModelStore
 from marutsuke.db import find
 from marutsuke.exams import progress
 from marutsuke.exams.api import AnswerBatch, LedBatch
-from marutsuke.exams.ledger import load_ledger
 from marutsuke.exams.models import Answer
-from marutsuke.exams.results import Scoresheet, results_of
-from marutsuke.exams.schemas import Source
-from marutsuke.fields import Line
-from marutsuke.results.corrections import count_identical
-from marutsuke.results.history import history
-from marutsuke.web.dependencies import Db, PathId
+from marutsuke.fields import LARGEST_ID
+from marutsuke.questions.models import rubric_of
+from marutsuke.questions.wording import describe_rules, rule_words
+from marutsuke.results.columns import columns_of, results_now, scores_shown
+from marutsuke.results.corrections import count_identical, open_appeal_on
+from marutsuke.results.highlights import explain
+from marutsuke.results.history import history, label_of
+from marutsuke.results.insights import insights_of
+from marutsuke.results.models import Appeal
+from marutsuke.results.search import Filtering, all_matching
+from marutsuke.web.dependencies import Db, PathId, SiteSettings
+from marutsuke.web.language import Gettext
 from marutsuke.web.templates import render
 
 router = APIRouter()
@@ -26,52 +34,77 @@ def results(
     request: Request,
     batch: LedBatch,
     session: Db,
-    show: Literal[Source, "open", "conflict", ""] = "",
-    search: Line = "",
-    page: Annotated[int, Query(ge=1)] = 1,
+    filters: Filtering,
+    page: Annotated[int, Query(ge=1, le=LARGEST_ID)] = 1,
 ) -> Response:
-    ledger = load_ledger(session, batch)
-    everyone = results_of(ledger)
-    matching = select(Answer.id).filter_by(batch_id=batch.id)
-    if search:
-        fields = (Answer.external_id, Answer.name, Answer.text)
-        matching = matching.where(or_(*(f.icontains(search, autoescape=True) for f in fields)))
-    found = set(session.scalars(matching))
-    chosen = [
-        result
-        for result in everyone
-        if result.answer_id in found
-        and (show in ("", result.source or "open") or (show == "conflict" and result.conflict))
-    ]
-    shown = chosen[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
-    answers = select(Answer).where(Answer.id.in_([result.answer_id for result in shown]))
+    rows = columns_of(session, batch)
+    found = all_matching(session, batch, rows, filters)
+    answer_ids = found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE].tolist()
+    answers = session.scalars(select(Answer).where(Answer.id.in_(answer_ids)))
+    graders = select(User).where(User.id.in_(np.unique(rows["grader_id"]).tolist()))
+    appeals = select(func.count()).select_from(Appeal).filter_by(batch_id=batch.id, status="open")
     return render(
         request,
         "results/results.html",
         question=batch.question,
-        batch=progress.describe(session, ledger),
-        items=ledger.rubric.items,
-        rows=list(zip(shown, session.scalars(answers.order_by(Answer.id)), strict=True)),
-        totals=sorted(Counter(r.total for r in everyone if r.total is not None).items()),
-        conflicts=sum(result.conflict for result in everyone),
-        filters={"show": show, "search": search},
+        batch=progress.status(session, batch),
+        items=rubric_of(session, batch.question, batch.rubric_version).items,
+        results=results_now(session, batch, answer_ids),
+        answers={answer.id: answer for answer in answers},
+        graders={user.id: user.label for user in session.scalars(graders.order_by(User.id))},
+        conflicts=int(rows["conflict"].sum()),
+        appeals=session.scalar(appeals),
+        filters=filters,
+        found=len(found),
         page=page,
-        pages=max(-(-len(chosen) // PAGE_SIZE), 1),
+        pages=max(-(-len(found) // PAGE_SIZE), 1),
+    )
+
+
+@router.get("/batches/{batch_id}/insights")
+def insights(request: Request, batch: LedBatch, session: Db, gettext: Gettext) -> Response:
+    return render(
+        request,
+        "results/insights.html",
+        question=batch.question,
+        batch=progress.status(session, batch),
+        insights=insights_of(session, batch),
+        rule_words=partial(rule_words, _=gettext),
     )
 
 
 @router.get("/answers/{answer_id}")
-def one_answer(request: Request, answer_id: PathId, batch: AnswerBatch, session: Db) -> Response:
-    answer, ledger = find(session, Answer, answer_id), load_ledger(session, batch)
-    row = next(row for row in ledger.answers if row.id == answer.id)
+def one_answer(
+    request: Request,
+    answer_id: PathId,
+    batch: AnswerBatch,
+    session: Db,
+    settings: SiteSettings,
+    gettext: Gettext,
+) -> Response:
+    answer = find(session, Answer, answer_id)
+    (result,) = results_now(session, batch, [answer.id])
+    rubric = rubric_of(session, batch.question, batch.rubric_version)
+    highlights = []
+    # Until the batch is finished or its audit is over, the model's opinion could sway people.
+    over = progress.status(session, batch).assurance or scores_shown(session, batch)
+    if over and result.source and answer.unit_id and answer.text:
+        accepted = result.decisions if result.source == "model" else None
+        store = ModelStore(settings)
+        highlights = explain(session, store, batch, answer.unit_id, answer.text, accepted)
     return render(
         request,
         "results/answer.html",
         batch=batch,
         question=batch.question,
-        items=ledger.rubric.items,
+        rubric=rubric,
         answer=answer,
-        result=Scoresheet(ledger).result(row),
+        result=result,
+        grader=label_of(session, result.grader_id),
+        rules=describe_rules(rubric.broken_by(answer.text), gettext),
+        rule_words=partial(rule_words, _=gettext),
+        highlights={each.key: each for each in highlights},
         identical=count_identical(session, batch, answer),
+        appeal=open_appeal_on(session, answer),
         history=history(session, batch, answer),
     )
