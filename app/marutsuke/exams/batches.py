@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from marutsuke.accounts.courses import open_course
+from marutsuke.accounts.courses import require_role
 from marutsuke.accounts.models import CourseRole, User
 from marutsuke.db import find
 from marutsuke.exams.models import Batch
@@ -15,7 +15,7 @@ from marutsuke.review import teams
 
 def open_batch(session: Session, user: User, batch_id: int, needs: CourseRole) -> Batch:
     batch = find(session, Batch, batch_id)
-    open_course(session, user, batch.question.course_id, needs)
+    require_role(session, user, batch.question.course_id, needs)
     teams.check_on_team(session, user, batch.question)
     return batch
 

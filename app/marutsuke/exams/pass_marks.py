@@ -55,7 +55,8 @@ def check(session: Session, batch: Batch) -> None:
     ledgers = [load_ledger(session, each) for each in batches]
     found = find_borderline(ledgers, basis.cut_scores) or Borderline()
     for each in lock_exam(session, exam.id):
-        if found.units.get(each.id, []) != units_to_grade(each):
+        # When nobody is left every batch is done, which its plan tells the webhooks.
+        if found.units.get(each.id, []) != units_to_grade(each) or not found.students:
             jobs.request_plan(session, each.question_id, each.id)
     exam.pass_check = replace(basis, borderline=found)
 
