@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from sqlalchemy import JSON, ForeignKey, UniqueConstraint, select, update
+from sqlalchemy import JSON, ForeignKey, UniqueConstraint, bindparam, select, update
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from marutsuke.db import FRESH_IDS, Base, Document, now
@@ -47,13 +47,20 @@ class RubricVersion(Base):
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
+# Built once, since every grade runs them.
+_RUBRIC = select(RubricVersion.rubric).filter_by(
+    question_id=bindparam("question"), version=bindparam("version")
+)
+_LOCK = update(Question).filter_by(id=bindparam("question")).values(generation=Question.generation)
+
+
 def rubric_of(session: Session, question: Question, version: int | None = None) -> StoredRubric:
     """The current one, unless a version is named. A transaction reads each only once."""
     version = version or question.rubric_version
     known: dict[tuple[int, int], StoredRubric] = session.info.setdefault("rubrics", {})
     if (question.id, version) not in known:
-        query = select(RubricVersion.rubric).filter_by(question_id=question.id, version=version)
-        known[question.id, version] = session.scalars(query).one()
+        which = {"question": question.id, "version": version}
+        known[question.id, version] = session.scalars(_RUBRIC, which).one()
     return known[question.id, version]
 
 
@@ -62,8 +69,6 @@ def lock_question(session: Session, question_id: int) -> None:
 
     Whatever was loaded before is read afresh. An update is the one lock that both databases have.
     """
-    session.execute(
-        update(Question).filter_by(id=question_id).values(generation=Question.generation),
-        execution_options={"synchronize_session": False},
-    )
+    session.flush()
+    session.connection().execute(_LOCK, {"question": question_id})
     session.expire_all()
