@@ -9,6 +9,7 @@ python -m benchmarks.slips DATA/asap_sas DATA/powergrading
 import argparse
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 from cleanlab.rank import get_label_quality_scores
@@ -21,6 +22,7 @@ from marutsuke.engine.slips.ranking import Grades, rank
 from marutsuke.engine.slips.replay import grades_in
 
 SHARE = 0.1
+OTHER_SHARES = np.linspace(0.05, 0.2, 16)
 ROUNDS = 5
 CLEANLAB = ("self_confidence", "normalized_margin", "confidence_weighted_entropy")
 
@@ -32,8 +34,8 @@ def looked_at(suspicion: Floats, looks: float) -> Floats:
     return above + tied * (looks - above.sum()) / tied.sum()
 
 
-def lift(suspicion: Floats, differs: Bools) -> float:
-    return float(looked_at(suspicion, SHARE * len(differs)) @ differs / (SHARE * differs.sum()))
+def lift(suspicion: Floats, differs: Bools, share: float = SHARE) -> float:
+    return float(looked_at(suspicion, share * len(differs)) @ differs / (share * differs.sum()))
 
 
 def lift_with_learning(grades: Grades, differs: Bools) -> float:
@@ -55,15 +57,17 @@ def measure(path: Path, encoder: str | None) -> list[float]:
         graded, rows.points, scorer.score(graded.rubric, graded.levels).probabilities
     )
     labels, probabilities = grades.levels[:, 0], grades.probabilities[0][grades.units]
-    chance = rank(grades).chance
+    ours = rank(grades).chance
+    theirs = [-get_label_quality_scores(labels, probabilities, method=name) for name in CLEANLAB]
     return [
         differs.mean(),
-        chance.mean(),
-        lift(chance, differs),
+        ours.mean(),
+        lift(ours, differs),
         lift_with_learning(grades, differs),
+        *(lift(each, differs) for each in theirs),
         *(
-            lift(-get_label_quality_scores(labels, probabilities, method=method), differs)
-            for method in CLEANLAB
+            fmean(lift(each, differs, share) for share in OTHER_SHARES)
+            for each in (ours, theirs[0])
         ),
     ]
 
@@ -73,7 +77,8 @@ def main() -> None:
     parser.add_argument("folders", type=Path, nargs="+", help="CSV files: answer, score, score2")
     parser.add_argument("--encoder")
     args = parser.parse_args()
-    print_row(["question", "disagree", "mean chance", "marutsuke", "learning", *CLEANLAB])
+    wider = [f"{name}, 5% to 20%" for name in ("marutsuke", CLEANLAB[0])]
+    print_row(["question", "disagree", "mean chance", "marutsuke", "learning", *CLEANLAB, *wider])
     for folder in args.folders:
         results = []
         for path in sorted(folder.glob("*.csv")):

@@ -30,5 +30,7 @@ def test_time_finds_slow_errors_and_nothing_is_learnt_from_the_test_fold():
     assert results["ling"].f == results["gaze"].f == 0
 
 
-def test_an_annotator_who_never_errs():
-    assert cross_validate([Case(False, 1, {}, {})] * 10)["ling-or-gaze"] == (0, 0, 0)
+@pytest.mark.parametrize(("errors", "expected"), [(0, (0, 0, 0)), (2, (0.2, 1, 1 / 3))])
+def test_an_annotator_who_hardly_errs(errors, expected):
+    cases = [Case(row < errors, 1, {}, {}) for row in range(10)]
+    assert cross_validate(cases)["flag all"] == pytest.approx(expected)

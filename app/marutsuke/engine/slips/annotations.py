@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, Strict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from marutsuke.errors import InputError
 from marutsuke.fields import Name
 
-Token = Annotated[int, Strict(), Field(ge=0)]
+Token = Annotated[int, Field(ge=0)]
 Span = tuple[Token, Token]
 """The first token and the one after the last, counted from 0 through the whole text."""
-Milliseconds = Annotated[float, Strict()]
+Milliseconds = float
 
 
 class _Record(BaseModel):
@@ -37,7 +37,7 @@ class Decision(_Record):
 
 class Annotation(_Record):
     annotator: Name
-    document: Name = ""
+    document: str | None = None
     language: Name = "ja"
     tokens: list[list[Annotated[str, Field(min_length=1)]]]
     """Sentence by sentence."""

@@ -51,8 +51,8 @@ def cross_validate(cases: Sequence[Case], seed: int = 0) -> dict[str, Accuracy]:
     seconds = np.array([case.seconds for case in cases])
     ling, gaze = _matrix([case.ling for case in cases]), _matrix([case.gaze for case in cases])
     both = sparse.hstack([ling, gaze], "csr")
-    results = []
-    for fold in _folds(wrong, seed):
+    folds, flagged = _folds(wrong, seed), np.zeros((len(DETECTORS), len(cases)), bool)
+    for fold in folds:
         by_ling, by_gaze, by_both = (_svm(each, wrong, fold) for each in (ling, gaze, both))
         flags = [
             np.ones(len(cases), bool),
@@ -62,8 +62,10 @@ def cross_validate(cases: Sequence[Case], seed: int = 0) -> dict[str, Accuracy]:
             by_both > 0,
             _either(by_ling, by_gaze, wrong, fold.dev),
         ]
-        results.append(accuracy(np.array(flags)[:, fold.test], wrong[fold.test]))
-    means = np.mean(results, axis=0).T.tolist()
+        flagged[:, fold.test] = np.array(flags)[:, fold.test]
+    # With too few errors for every fold to have one, the folds are counted together.
+    tests = [fold.test for fold in folds] if wrong.sum() >= FOLDS else [np.arange(len(cases))]
+    means = np.mean([accuracy(flagged[:, test], wrong[test]) for test in tests], axis=0).T.tolist()
     return {name: Accuracy(*mean) for name, mean in zip(DETECTORS, means, strict=True)}
 
 
@@ -114,4 +116,4 @@ def _either(first: Floats, second: Floats, wrong: Bools, dev: Ints) -> Bools:
 def _thresholds(scores: Floats) -> Floats:
     """From flagging nothing to flagging everything."""
     steps = np.quantile(scores, np.linspace(0, 1, _MOST_THRESHOLDS), method="lower")
-    return np.r_[np.inf, np.unique(steps)[::-1], -np.inf]
+    return np.array([np.inf, *np.unique(steps)[::-1], -np.inf])

@@ -55,7 +55,7 @@ def doubt(grades: Grades, column: int, twins: sparse.csr_array) -> Doubt:
     model = np.full(own.shape, np.nan)
     if len(grades.probabilities):
         model = grades.probabilities[column][grades.units]
-    modelled = np.isfinite(model).all(axis=1)
+    modelled = np.isfinite(model.sum(axis=1))
     unmodelled = _BLIND_TRUST * own + (1 - _BLIND_TRUST) / len(points)
 
     votes = _votes(grades, own, twins)

@@ -5,7 +5,7 @@ part of the grader's own, and both are pulled towards zero, so that a few labels
 """
 
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from scipy import optimize, sparse
@@ -22,7 +22,9 @@ Habit = Literal["quick", "slow", "changes", "looks", "pattern"]
 _SPREAD = 0.3
 """A weight's prior standard deviation, in log-odds. Features are scaled to suit it."""
 _OVERALL_SPREAD = 1.0
-_BAG_LENGTH = 3.0  # Words and symbols share one vector of this length, however many there are.
+# A grade's words, and its looks, each make a vector of fixed length, however many they are.
+_WORDS_LENGTH = 1.5
+_LOOKS_LENGTH = 3.0
 _MOST_DEVIATIONS = 3.0
 
 
@@ -57,18 +59,19 @@ def _features(grades: Grades, graders: Ints, log_odds: Floats) -> dict[Habit, sp
     words = (dict.fromkeys(each.tolist(), 1) for each in stems)
     general = np.column_stack([np.ones(len(log_odds)), (log_odds - log_odds.mean()) / 2])
     features: dict[Habit, sparse.csr_array] = {
-        "pattern": sparse.hstack([general, _bags(levels, 1), _bags(words, _BAG_LENGTH)], "csr")
+        "pattern": sparse.hstack([general, _bags(levels, 1), _bags(words, _WORDS_LENGTH)], "csr")
     }
     if not any(grades.behaviour):
         return features
     pace = _pace(grades, graders)[:, None]
     changes = np.array([[min(each.changes, 2) if each else 0] for each in grades.behaviour])
     looks = (ngrams(*each.symbols) if each else {} for each in grades.behaviour)
-    return features | {
+    return {
+        **features,
         "quick": sparse.csr_array(np.maximum(-pace, 0)),
         "slow": sparse.csr_array(np.maximum(pace, 0)),
         "changes": sparse.csr_array(2 * np.sqrt(changes)),
-        "looks": _bags(looks, _BAG_LENGTH),
+        "looks": _bags(looks, _LOOKS_LENGTH),
     }
 
 
@@ -89,7 +92,7 @@ def _pace(grades: Grades, graders: Ints) -> Floats:
     return pace.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS)
 
 
-def _bags(bags: Iterable[Mapping[Hashable, int]], length: float) -> sparse.csr_array:
+def _bags(bags: Iterable[Mapping[Any, int]], length: float) -> sparse.csr_array:
     """A row of the given length for each bag of counts, with a column for each thing in any."""
     names: dict[Hashable, int] = {}
     values: list[float] = []

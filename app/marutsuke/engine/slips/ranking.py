@@ -82,6 +82,7 @@ def rank(grades: Grades) -> Slips:
     chance = 1 - np.prod([1 - each.chance for each in doubts], axis=0)
     log_odds = logit(chance.clip(1e-9, 1 - 1e-9)) + _LENGTH_POWER * grades.log_lengths
     overall, habits = learn(grades, log_odds)
-    parts: dict[Habit | None, Floats] = {None: log_odds, **habits}
+    parts: dict[Habit | None, Floats] = {None: log_odds}
+    parts.update(habits.items())
     pushes = {name: part - np.median(part) for name, part in parts.items()}
     return Slips(expit(overall + sum(parts.values())), grades, twins, doubts, pushes)

@@ -16,7 +16,7 @@ def grades_in(graded: GradedSet, points: Floats, probabilities: Sequence[Floats]
     The blanks become one more unit, which is sure to deserve the lowest level.
     """
     levels = [
-        np.searchsorted(item.points, column)
+        np.searchsorted(item.points, abs(column))
         for item, column in zip(graded.rubric.items, points.T, strict=True)
     ]
     return Grades(
