@@ -39,5 +39,5 @@ class Trace(Base):
         return changes_of_mind(plain(self.choices))
 
 
-def plain(choices: list[Chosen]) -> list[Choice]:
-    return [Choice(each.at, each.item, each.level) for each in choices]
+def plain(choices: list[Chosen], start: float = 0) -> list[Choice]:
+    return [Choice(start + each.at, each.item, each.level) for each in choices]

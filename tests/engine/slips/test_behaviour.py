@@ -17,6 +17,9 @@ def test_each_item_sees_the_looks_from_its_own_place_and_time():
     }
 
 
-def test_pressing_the_same_level_again_is_no_change_of_mind():
-    pressed = ["a0", "a0", "b1", "a1", "a0"]
-    assert changes_of_mind([Choice(at, each[0], each) for at, each in enumerate(pressed)]) == 2
+def test_only_giving_up_a_level_that_was_held_is_a_change_of_mind():
+    def changes(*pressed, every=1000):
+        return changes_of_mind([Choice(every * n, key[0], key) for n, key in enumerate(pressed)])
+
+    assert changes("a0", "a0", "b1", "a1", "a0") == 2
+    assert changes("a0", "a1", "a2", every=200) == 0

@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from marutsuke.engine.slips.symbols import Kind, Period, Place, symbol
+
+_PASSING_MS = 500
 
 
 @dataclass(frozen=True)
@@ -30,11 +33,12 @@ class Spot(NamedTuple):
 
 
 def changes_of_mind(choices: Sequence[Choice]) -> int:
-    held: dict[str, str] = {}
+    """Levels passed on the way to another, by arrow keys or by typing 10, were never held."""
     changes = 0
-    for _, item, level in choices:
-        changes += held.get(item, level) != level
-        held[item] = level
+    for item in {choice.item for choice in choices}:
+        own = [choice for choice in choices if choice.item == item]
+        held = [this.level for this, then in pairwise(own) if then.at - this.at >= _PASSING_MS]
+        changes += sum(first != second for first, second in pairwise([*held, own[-1].level]))
     return changes
 
 
