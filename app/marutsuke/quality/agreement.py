@@ -6,13 +6,15 @@ import numpy as np
 from pydantic import Field
 from sqlalchemy.orm import Session
 
-from marutsuke.calibration.freezes import Accepted
+from marutsuke.calibration.freezes import Accepted, load_audits
 from marutsuke.engine.agreement import Estimate, exact_share, inclusion_chances, spread
 from marutsuke.engine.arrays import Floats
 from marutsuke.engine.rubric import Part
-from marutsuke.exams.ledger import Ledger
+from marutsuke.exams.ledger import size_of
+from marutsuke.exams.models import Batch
 from marutsuke.fields import Reply
 from marutsuke.quality.pairs import First, double_marked, step_of
+from marutsuke.questions.models import rubric_of
 from marutsuke.review.comparing import levels_of
 from marutsuke.review.models import Task
 
@@ -38,13 +40,15 @@ class AgreementReport(Reply):
     parts: list[PartAgreement]
 
 
-def report(session: Session, ledger: Ledger) -> AgreementReport:
-    batch, rubric = ledger.batch, ledger.rubric
+def report(session: Session, batch: Batch) -> AgreementReport:
+    rubric = rubric_of(session, batch.question, batch.rubric_version)
     both = double_marked(session, Task.batch_id == batch.id, First.era == batch.era)
     pairs = [first for first, _ in both]
     first = levels_of(rubric, [pair.given for pair in pairs])
     second = levels_of(rubric, [pair.other for pair in pairs])
-    audits = {each.part.key: each for each in ledger.accepted}
+    audits = {
+        each.part.key: each for each in load_audits(session, batch, rubric, size_of(session, batch))
+    }
     parts = []
     for part in rubric.engine.parts(batch.policy.scope):
         accepted = audits.get(part.key)

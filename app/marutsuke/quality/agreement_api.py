@@ -8,7 +8,6 @@ from marutsuke.accounts.courses import role_in
 from marutsuke.accounts.models import User
 from marutsuke.db import find, not_found
 from marutsuke.exams.api import LedBatch
-from marutsuke.exams.ledger import load_ledger
 from marutsuke.quality import agreement, graders
 from marutsuke.quality.agreement import AgreementReport
 from marutsuke.quality.graders import GraderFigures
@@ -39,7 +38,7 @@ QuestionAndGrader = Annotated[tuple[Question, User], Depends(_question_and_grade
 @router.get("/batches/{batch_id}/agreement")
 def get_agreement(batch: LedBatch, session: Db) -> AgreementReport:
     """The model's agreement with people, beside people's agreement with each other."""
-    return agreement.report(session, load_ledger(session, batch))
+    return agreement.report(session, batch)
 
 
 @router.get("/questions/{question_id}/graders/{user_id}")

@@ -14,6 +14,7 @@ from marutsuke.quality.agreement_api import QuestionAndGrader
 from marutsuke.questions.api import LedQuestion
 from marutsuke.questions.models import Question, rubric_of
 from marutsuke.questions.service import open_question
+from marutsuke.questions.wording import describe_rules
 from marutsuke.review import checks, pace, qualifying, referrals, teams
 from marutsuke.review.comparing import item_names
 from marutsuke.review.models import Task
@@ -33,8 +34,8 @@ _RANKING_KEEPS = timedelta(minutes=2)  # While people mark, a ranking is always 
 
 
 @router.get("/batches/{batch_id}/team")
-def team(request: Request, batch: LedBatch, session: Db) -> Response:
-    status = progress.status(session, batch)
+def team(request: Request, batch: LedBatch, session: Db, gettext: Gettext) -> Response:
+    status, rubric = progress.status(session, batch), rubric_of(session, batch.question)
     first = referrals.referred(batch).order_by(Task.selection != "audit", Task.id)
     shown = session.scalars(first.limit(_REFERRALS_SHOWN)).all()
     return render(
@@ -42,7 +43,8 @@ def team(request: Request, batch: LedBatch, session: Db) -> Response:
         "quality/team.html",
         question=batch.question,
         batch=status,
-        items=rubric_of(session, batch.question).items,
+        rubric=rubric,
+        rules=describe_rules(rubric.rules, gettext),
         team=pace.progress_of(session, batch, status.to_go),
         stopped=_stopped(session, batch.question),
         waiting=referrals.waiting(session, batch),
