@@ -111,6 +111,7 @@ def main():
             columns.append(measure(site, size))
             site.database.engine.dispose()
     print(f"| CPU ms | {' | '.join(f'{size:,} answers' for size in SIZES)} |")
+    print("|---" * (len(SIZES) + 1) + "|")
     for name in columns[0]:
         print(f"| {name} | {' | '.join(f'{column[name]:.0f}' for column in columns)} |")
 

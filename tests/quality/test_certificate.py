@@ -53,3 +53,17 @@ def test_a_batch_graded_by_hand_has_a_bound_of_zero(teacher, tmp_path):
     certificate = teacher.get(f"/batches/{batch}/certificate")
     assert (certificate["rmse_bound"], certificate["audits"]) == (0, [])
     assert verify(tmp_path, certificate).exit_code == 0
+
+
+def test_a_certificate_of_the_first_release_verifies(tmp_path):
+    units = [{"size": 1, "weight": 1.0, "predicted": [0], "graded": None}]
+    audit = {"items": [{"key": "a", "points": [0, 2]}], "units": units, "draws": []}
+    audit |= {"delta": 0.05, "target_rmse": 0.1, "rmse_bound": 0.1, "tau": 0.9}
+    certificate = {
+        **dict.fromkeys(["question", "batch", "promises"], ""),
+        **dict.fromkeys(["format", "batch_id", "rubric_version", "last_grade_id"], 1),
+        **{"issued_at": "2027-01-01T00:00:00Z", "model": None, "graders": [], "audits": [audit]},
+        **{"answers": 100, "scored_by_model": 1, "max_points": 2, "confidence_level": 0.95},
+        **{"rmse_bound": 0.1, "bound_points": 0.2, "one_point_errors": 4, "does_not_promise": []},
+    }
+    assert "at most 0.1000" in verify(tmp_path, certificate).output
