@@ -209,6 +209,13 @@ def test_microsofts_id_counts_responses_and_is_never_a_students():
     assert list(answers(as_csv(rows))["How?"]) == ["2", "3", "4"]
 
 
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_an_export_that_was_moved_and_totalled_in_a_spreadsheet_reads_the_same(system):
+    rows = SYSTEMS[system](ANSWERS, "ja")
+    edited = [["", *row] for row in (*rows, ["合計", *[""] * (len(rows[0]) - 2), "7"])]
+    assert read(as_csv(edited)) == (answers(as_csv(rows)), [(len(edited), "footer")])
+
+
 def test_the_teacher_can_overrule_the_format():
     data = as_csv(SYSTEMS["moodle_quiz"](ANSWERS, "en"))
     assert answers(data, format="sheet")["Response 2"]["0430"] == "-"

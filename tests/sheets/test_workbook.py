@@ -50,10 +50,12 @@ def test_the_sheet_with_answers_is_chosen_unless_another_is_asked_for():
             "<row><c><v>1</v></c></row><row r='999999'>" + "<c/>" * 900 + "<c><v>1</v></c></row>",
             "stray cells",
         ),
-        ("<row><c><v>1</v></c></row>" * 2 * MAX_ROWS, "200,000 rows"),
+        ("<row><c><v>1</v></c></row>" * (MAX_ROWS + 100), "200,000 rows"),
         ('<row><c t="s"><v>0</v></c></row>' * 10_000, "unpacks to more than"),
+        ('<row><c r="A1" t="s"><v>0</v></c></row>' * 10_000, "unpacks to more than"),
+        ('<row><c r="A1"><v>1</v></c><c r="ALL900000"><v>1</v></c></row>', "stray cells"),
     ],
-    ids=["sparse", "sparse without references", "long", "one string many times"],
+    ids=["sparse", "sparse without references", "long", "copies", "tidy copies", "tidy sparse"],
 )
 def test_a_small_file_cannot_ask_for_all_the_memory(rows, message):
     data = with_part(workbook(Quiz=[["a" * 30_000]]), sheet_of(rows))

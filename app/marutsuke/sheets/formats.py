@@ -33,10 +33,25 @@ class Beside(NamedTuple):
 
     offset: int
     header: str
+    as_written: bool = False
+    """Match the header with its punctuation."""
 
     def find(self, headers: Sequence[str], answer: int) -> int | None:
         at = answer + self.offset
-        return at if 0 <= at < len(headers) and matches(self.header, headers[at]) else None
+        if at not in range(len(headers)):
+            return None
+        header = headers[at].strip() if self.as_written else fold(headers[at])
+        return at if re.fullmatch(self.header, header, re.DOTALL) else None
+
+
+class Numbered(NamedTuple):
+    """The column whose header is a word and then the same number as that of the answers."""
+
+    word: str
+
+    def find(self, headers: Sequence[str], answer: int) -> int | None:
+        number = re.sub(r"\D", "", fold(headers[answer]))
+        return find_column(headers, f"(?:{self.word}){number}") if number else None
 
 
 @dataclass(frozen=True)
@@ -45,16 +60,16 @@ class Format:
     signature: tuple[str, ...] = ()
     """Headers that together tell this system's files from all others."""
     first_header: str = ".*"
-    answers: Beside | None = None
-    """What marks a column of answers. None leaves that to the guesses for any sheet."""
-    asks_identity: bool = False
-    """Whether some of those columns may ask for the student's name or number instead."""
+    answers: tuple[Beside, ...] = ()
+    """Any of these marks a column of answers. Without any, the guesses for a plain sheet apply."""
+    is_form: bool = False
+    """Every column is a question, unless it asks for the student's name, class or number."""
     ignored: str | None = None
     """Columns that look like ids or answers, and are not."""
-    prompt: Beside | None = None
+    prompt: Numbered | None = None
     prompt_in_header: str | None = None
     """Matches the header as it is written. Its first group is the question's text."""
-    reference: Beside | None = None
+    reference: Numbered | None = None
     score: Beside | None = None
     maximum: str | None = None
     drawn: tuple[int, ...] = ()
@@ -71,11 +86,15 @@ class Format:
     )
     """The columns that a gradebook needs back."""
 
+    def ignores(self, header: str) -> bool:
+        return self.ignored is not None and matches(self.ignored, header)
+
 
 _CANVAS_KEYS = {"canvas_id": "id", "sis_user_id": "sis(user)?id", "section": "section(names)?"}
 _MOODLE_STATE = "state|status|状態|ステータス"
 _MOODLE_RESPONSE = r"(response|[解回]答)\d+"
-_ANY = Beside(0, ".*")
+_ONLINE_TEXT = "onlinetext|オンラインテキスト"
+_CANVAS_POINTS = Beside(1, r"[\d.,]+(?:[eE][+-]?\d+)?", as_written=True)
 
 SHEET = Format("sheet")
 FORMATS = {
@@ -84,9 +103,9 @@ FORMATS = {
         Format(
             "moodle_quiz",
             signature=(*NAME_PARTS, _MOODLE_RESPONSE, rf"{_MOODLE_STATE}|(grade|評点)\d+"),
-            answers=Beside(0, _MOODLE_RESPONSE),
-            prompt=Beside(-1, r"(question|問題)\d+"),
-            reference=Beside(1, r"(rightanswer|正解)\d+"),
+            answers=(Beside(0, _MOODLE_RESPONSE),),
+            prompt=Numbered("question|問題"),
+            reference=Numbered("rightanswer|正解"),
             blanks={"-": "", "'-": ""},
             attempts=("started(on)?|開始日時",),
             unfinished={
@@ -96,26 +115,32 @@ FORMATS = {
         ),
         Format(
             "moodle_worksheet",
-            signature=("identifier|id|識別子", WORKSHEET_GRADE, WORKSHEET_MAXIMUM),
-            answers=Beside(0, "onlinetext|オンラインテキスト"),
+            signature=(
+                "identifier|id|識別子",
+                WORKSHEET_GRADE,
+                WORKSHEET_MAXIMUM,
+                f"{_ONLINE_TEXT}|lastmodified.+|最終更新日時.+",
+            ),
+            answers=(Beside(0, _ONLINE_TEXT),),
             maximum=WORKSHEET_MAXIMUM,
             blanks={"": None},  # The work may have come as a file, so it is no blank worth 0.
             html=True,
         ),
         Format(
             "canvas_classic",
-            signature=("sectionid|セクションid", "ncorrect|n?正解数?", "nincorrect|n?不正解数?"),
-            answers=Beside(1, r"\d+"),
-            prompt_in_header=r"\d+: (.*)",
-            score=Beside(1, r"\d+"),
+            signature=("(section|セクション)id", "submitted|提出.*|ncorrect", r"\d+"),
+            answers=(Beside(0, r"\d+\s*:.*", as_written=True), _CANVAS_POINTS),
+            prompt_in_header=r"(?:\d+\s*:\s*)?(.*)",
+            score=_CANVAS_POINTS,
             drawn=(0, 1),
-            attempts=("attempt|試行", "submitted|提出済み"),
+            attempts=("attempt|試行", "submitted|提出.*"),
             keys=_CANVAS_KEYS,
         ),
         Format(
             "canvas_new",
             signature=("itemid", "itemtype", "earnedpoints"),
-            answers=Beside(-1, "itemtype"),
+            answers=(Beside(-1, "itemtype"),),
+            ignored="itemid|itemtype|earnedpoints",
             prompt_in_header="(.*)",
             score=Beside(1, "earnedpoints"),
             drawn=(0, 1, 2),
@@ -126,8 +151,7 @@ FORMATS = {
         Format(
             "microsoft_forms",
             signature=("id", "starttime|開始時刻", "completiontime|完了時刻"),
-            answers=_ANY,
-            asks_identity=True,
+            is_form=True,
             ignored="id|quizfeedback|クイズのフィードバック|lastmodifiedtime|最終変更時刻"
             "|gradepostedtime|成績.*時刻|language|言語",
             prompt_in_header="(.*)",
@@ -137,8 +161,7 @@ FORMATS = {
         Format(
             "google_forms",
             first_header="timestamp|タイムスタンプ",
-            answers=_ANY,
-            asks_identity=True,
+            is_form=True,
             prompt_in_header="(.*)",
             score=Beside(1, ".+(score|スコア)"),
             attempts=("timestamp|タイムスタンプ",),

@@ -40,9 +40,11 @@ _PATTERNS = {
     Role.YEAR: r"year|年|学年",
     Role.CLASS: r"class|組|クラス|学級",
     Role.SEAT: r"no|number|seat|番|番号|出席番号",
-    Role.NAME: r"(?:full|student)?name|student|(?:生徒|学生)?氏名|お?名前|生徒名?|学生名?",
+    Role.NAME: r"(?:full|student)?name|student|(?:生徒|学生)?氏名|お?名前|フルネーム"
+    r"|生徒名?|学生名?",
     Role.QUESTION: r"(?:question|item)(?:id|no|number|title)?|(?:問|問題|設問|質問)(?:番号|id|名)?",
-    Role.ANSWER: rf"(?:{_NUMBER}の?)?(?:{_ANSWER})(?:{_NUMBER})?|(?:online)?text|記述",
+    Role.ANSWER: rf"(?:{_NUMBER}の?)?(?:{_ANSWER})(?:{_NUMBER})?|(?:online)?text|記述"
+    r"|オンラインテキスト",
     Role.SCORE: rf"(?:{_NUMBER}の?)?(?:{_SCORE})(?:{_NUMBER})?",
     Role.NUMBERED_QUESTION: rf"(?=\D){_NUMBER}",
     Role.OTHER: r"(?:first|last|given|family|sur)name|姓|名|ふりがな|フリガナ|性別|gender"

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from marutsuke.sheets.formats import NAME_PARTS, find_column, matches
+from marutsuke.sheets.formats import NAME_PARTS, find_column
 from marutsuke.sheets.headers import Role, mostly_ids, role_of
 from marutsuke.sheets.layout import SAMPLE_ROWS
 from marutsuke.sheets.table import Table
@@ -11,11 +11,7 @@ _NOBODY = {"", "anonymous", "匿名"}  # Microsoft Forms fills the email column 
 
 
 def roles_in(table: Table) -> list[Role | None]:
-    ignored = table.format.ignored
-    return [
-        Role.OTHER if ignored and matches(ignored, header) else role_of(header)
-        for header in table.headers
-    ]
+    return [Role.OTHER if table.format.ignores(it) else role_of(it) for it in table.headers]
 
 
 def guess_ids(table: Table, known: Collection[str] = ()) -> tuple[int, ...]:

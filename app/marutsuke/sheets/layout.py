@@ -16,6 +16,7 @@ from marutsuke.sheets.headers import (
 )
 
 SAMPLE_ROWS = 100
+NARROW_COLUMNS = 3
 
 
 def find_header(rows: list[Row]) -> Row | None:
@@ -80,16 +81,17 @@ def _join(upper: Row, lower: Row) -> Row:
 
 
 def _footer_start(body: list[Row]) -> int:
-    """Only under a column of ids can a footer be told from a student."""
+    """A note can be told from a student only under ids, and a total also in a wide table."""
     start = len(body)
-    if not mostly_ids(_filled(row)[0] for row in body[:SAMPLE_ROWS]):
+    has_ids = mostly_ids(_filled(row)[0] for row in body[:SAMPLE_ROWS])
+    if not (has_ids or (body and len(body[0].cells) > NARROW_COLUMNS)):
         return start
     for index in reversed(range(1, len(body))[-MAX_MARGIN_ROWS:]):
         row = body[index]
         label, *rest = _filled(row)
         is_in_id_column = _indent(row) <= _indent(body[0])
         is_summary = names_summary(label) and not any(map(str.isalpha, "".join(rest)))
-        is_note = is_in_id_column and not rest and not looks_like_id(label)
+        is_note = has_ids and is_in_id_column and not rest and not looks_like_id(label)
         if not (is_summary or is_note):
             break
         # A note must be set off by an empty row or a total, or it may be the end of an answer.

@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from xlsxwriter.utility import xl_col_to_name
+
 from marutsuke.errors import InputError, TooLargeError
 from marutsuke.sheets.columns import Columns
-from marutsuke.sheets.formats import MOODLE_GRADES_REPORT, SHEET, Beside, has_all
-from marutsuke.sheets.headers import Role
+from marutsuke.sheets.formats import MOODLE_GRADES_REPORT, SHEET, Numbered, has_all
+from marutsuke.sheets.headers import Role, fold
 from marutsuke.sheets.identity import guess_ids, guess_name, roles_in
 from marutsuke.sheets.markup import plain_text
 from marutsuke.sheets.score_columns import guess_maximum
@@ -18,6 +20,8 @@ from marutsuke.sheets.table import Table
 MAX_QUESTIONS = 200
 LONGEST_TITLE = 120
 _NUMBER_OR_DATE = re.compile(r"(?:[\d\s.,:/+%-]|(?<=\d)[TZ])*")
+_COMPANION_WORD = "points|score|feedback|点数|スコア|フィードバック"
+_COMPANION = re.compile(f"^(?:{_COMPANION_WORD})|(?:{_COMPANION_WORD})$")
 _ANSWERS = (Role.ANSWER, Role.NUMBERED_QUESTION, None)
 
 
@@ -60,6 +64,11 @@ def require_questions(table: Table, known_ids: Collection[str] = ()) -> list[She
     """`guess_questions`, for callers that have nobody to ask which column holds the answers."""
     if questions := guess_questions(table, known_ids):
         return questions
+    if table.format.answers:
+        raise InputError(
+            "This looks like an LMS's export, but its column of answers is missing or has moved. "
+            "Download it again with the students' text, or choose the column yourself."
+        )
     raise InputError(
         "No column of answers was found among: {columns}. Name it “answer” or “解答”.",
         columns=", ".join(table.headers),
@@ -84,23 +93,33 @@ def describe_question(table: Table, columns: Columns) -> SheetQuestion:
 
 
 def _answer_columns(table: Table, ids: tuple[int, ...]) -> list[int]:
-    roles, marker = roles_in(table), table.format.answers
-    free = [at for at in range(len(roles)) if at not in ids]
-    if marker:
-        marked = [at for at in free if marker.find(table.headers, at) is not None]
-        return [at for at in marked if _is_question(table, at, roles[at])]
-    return [at for at in free if roles[at] is Role.ANSWER] or [
+    roles, form, headers = roles_in(table), table.format, table.headers
+    free = [at for at in range(len(roles)) if at not in ids and not form.ignores(headers[at])]
+    named = [at for at in free if roles[at] is Role.ANSWER]
+    if form.is_form:
+        asked = _asked_in_form(table, [at for at in free if roles[at] in _ANSWERS])
+        scored = (at for at in asked if form.score and form.score.find(headers, at) is not None)
+        return sorted({*named, *scored}) if named else asked
+    if form.answers:
+        return [at for at in free if any(it.find(headers, at) is not None for it in form.answers)]
+    return named or [
         at
         for at in free
         if roles[at] is Role.NUMBERED_QUESTION or (roles[at] is None and _has_text(table, at))
     ]
 
 
-def _is_question(table: Table, column: int, role: Role | None) -> bool:
-    """A form asks for the student's name and class just as it asks a question."""
-    form = table.format
-    is_titled = re.fullmatch(form.prompt_in_header or ".*", table.headers[column], re.DOTALL)
-    return bool(is_titled) and (role in _ANSWERS or not form.asks_identity)
+def _asked_in_form(table: Table, columns: list[int]) -> list[int]:
+    """Leaves out each question's points and feedback, and columns with nothing in them at all."""
+    titles = set(map(fold, table.headers))
+
+    def is_question(column: int) -> bool:
+        title = fold(table.headers[column])
+        if (subject := _COMPANION.sub("", title, count=1)) != title and subject in titles:
+            return False
+        return table.headers[column] != xl_col_to_name(column) or any(_distinct(table, column))
+
+    return list(filter(is_question, columns))
 
 
 def _by_row(table: Table, wide: list[Columns]) -> list[Columns]:
@@ -118,7 +137,7 @@ def _by_prompt(table: Table, wide: list[Columns]) -> list[Columns]:
     questions: list[Columns] = []
     random: dict[str, int] = {}
     for columns in wide:
-        column = _beside(table, table.format.prompt, columns)
+        column = _column_of(table, table.format.prompt, columns)
         prompts = [] if column is None else _distinct(table, column)
         prompts = [prompt for prompt in prompts if prompt and prompt not in table.format.blanks]
         if column is None or not prompts:
@@ -144,7 +163,7 @@ def _ever_together(table: Table, columns: Columns, column: int) -> bool:
 
 
 def _reference(table: Table, columns: Columns) -> str:
-    column = _beside(table, table.format.reference, columns)
+    column = _column_of(table, table.format.reference, columns)
     if column is None:
         return ""
     at, asked = columns.only or (column, None)
@@ -153,8 +172,8 @@ def _reference(table: Table, columns: Columns) -> str:
     return texts.pop() if len(texts) == 1 else ""
 
 
-def _beside(table: Table, beside: Beside | None, columns: Columns) -> int | None:
-    return beside.find(table.headers, columns.answer) if beside else None
+def _column_of(table: Table, numbered: Numbered | None, columns: Columns) -> int | None:
+    return numbered.find(table.headers, columns.answer) if numbered else None
 
 
 def _distinct(table: Table, column: int) -> list[str]:

@@ -154,7 +154,7 @@ def _tabulate(
         headers=headers,
         rows=[row if len(row.cells) == width else Row(row[0], fitted(row.cells)) for row in body],
         header_row=number,
-        format=FORMATS[choices.format] if choices.format else recognise(headers),
+        format=FORMATS[choices.format] if choices.format else recognise(names),
         choices=choices,
         left_out=left_out,
     )

@@ -11,24 +11,36 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from marutsuke.errors import TooLargeError
 from marutsuke.sheets.grid import (
+    MAX_CELLS,
+    MAX_COLUMNS,
     MAX_FILE_BYTES,
     MAX_MARGIN_ROWS,
+    MAX_ROWS,
     MEGABYTE,
     check_area,
     check_row_count,
 )
+from marutsuke.sheets.workbook_outline import outline, string_lengths
 
 MAX_UNPACKED_BYTES = 4 * MAX_FILE_BYTES
 
 
 def check_unpacked_size(archive: ZipFile) -> None:
     _check_bytes(sum(member.file_size for member in archive.infolist()))
-    meter, unpacked = _Meter(), 0
-    for member in sorted(archive.infolist(), key=_holds_strings, reverse=True):
+    strings, sheets, unpacked = [], [], 0
+    for member in archive.infolist():
         part = read_member(archive, member, MAX_UNPACKED_BYTES + 1 - unpacked)
         unpacked += len(part)
         _check_bytes(unpacked)
-        if _holds_strings(member) or b"sheetData" in part:  # A sheet's part may have any name.
+        if member.filename.lower().endswith("sharedstrings.xml"):
+            strings.append(part)
+        elif b"sheetData" in part:  # A sheet's part may have any name.
+            sheets.append(part)
+    if len(strings) > 1:
+        raise BadZipFile
+    if not _plainly_fits(strings, sheets):
+        meter = _Meter()
+        for part in (*strings, *sheets):
             meter.measure(part)
 
 
@@ -41,8 +53,18 @@ def read_member(archive: ZipFile, member: ZipInfo, most: int) -> bytes:
         return file.read(most)
 
 
-def _holds_strings(member: ZipInfo) -> bool:
-    return member.filename.lower().endswith("sharedstrings.xml")
+def _plainly_fits(strings: list[bytes], sheets: list[bytes]) -> bool:
+    lengths = string_lengths(strings[0]) if strings else []
+    cells = copied = 0
+    for sheet in sheets:
+        found = None if lengths is None else outline(sheet, lengths)
+        if found is None or found.height > MAX_ROWS:
+            return False
+        width = _column_number(found.last_column)
+        cells, copied = cells + found.height * width, copied + found.copied
+        if width > MAX_COLUMNS or cells > MAX_CELLS or copied > MAX_UNPACKED_BYTES:
+            return False
+    return True
 
 
 def _check_bytes(size: int) -> None:
