@@ -8,7 +8,7 @@ import numpy as np
 from marutsuke.engine.arrays import Ints
 from marutsuke.engine.likeness import vectors
 
-_ALIKE = 0.4
+_ALIKE = 0.3
 
 
 class Typical(NamedTuple):

@@ -77,7 +77,7 @@ def explain(
 ) -> list[Highlight]:
     """Empty while there is no model. `accepted` levels outrank the newest model's."""
     newest = select(ModelVersion).filter_by(batch_id=batch.id).order_by(ModelVersion.id.desc())
-    if not batch.released:
+    if not (batch.released or accepted):  # A suggestion must come from the current grades.
         newest = newest.filter_by(generation=batch.question.generation)
     model = session.scalar(newest.limit(1))
     if model is None or not model.grades:

@@ -23,7 +23,7 @@ from marutsuke.review.models import Grade
 
 _MOST_SHOWN = 20
 _MOST_KEPT = 100
-_ALIKE = 0.3
+_ALIKE = 0.15
 
 
 def similar_units(session: Session, appeal: Appeal) -> list[int]:

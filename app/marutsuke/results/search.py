@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import numpy as np
 from fastapi import Depends, Query
 from pydantic import BeforeValidator, FiniteFloat
-from sqlalchemy import ColumnElement, or_, select
+from sqlalchemy import ColumnElement, Text, cast, func, or_, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from marutsuke.db import now
@@ -55,15 +55,17 @@ def matching(session: Session, batch: Batch, filters: Filters, after: int, limit
         return list(answer_ids[answer_ids > after][:limit].tolist())
     query = select(Answer.id).filter_by(batch_id=batch.id).where(Answer.id > after)
     if filters.search:
-        query = query.where(_mentions(filters.search))
+        query = query.where(_mentions(session, filters.search))
     return list(session.scalars(query.order_by(Answer.id).limit(limit)))
 
 
 def all_matching(session: Session, batch: Batch, rows: Rows, filters: Filters) -> Ints:
     keep = np.ones(len(rows), bool)
     if filters.search:
-        query = select(Answer.id).filter_by(batch_id=batch.id).where(_mentions(filters.search))
-        keep &= np.isin(rows["answer_id"], session.connection().scalars(query).all())
+        # As one string, since a common word brings back most of the batch.
+        ids = select(func.aggregate_strings(cast(Answer.id, Text), " "))
+        query = ids.where(Answer.batch_id == batch.id, _mentions(session, filters.search))
+        keep &= np.isin(rows["answer_id"], np.fromstring(session.scalar(query) or "", int, sep=" "))
     if filters.source:
         keep &= rows["source"] == SOURCES[filters.source]
     if filters.grader_id:
@@ -81,11 +83,16 @@ def all_matching(session: Session, batch: Batch, rows: Rows, filters: Filters) -
     return np.asarray(rows["answer_id"][keep])
 
 
-def contains(words: str, *fields: InstrumentedAttribute[str | None]) -> ColumnElement[bool]:
+def contains(
+    session: Session, words: str, *fields: InstrumentedAttribute[str | None]
+) -> ColumnElement[bool]:
     """An input method may have typed the letters, digits or space in another width."""
     narrow = unicodedata.normalize("NFKC", words)
     spellings = sorted({words, narrow, narrow.replace(" ", "\u3000")})
-    return or_(*(field.icontains(each, autoescape=True) for field in fields for each in spellings))
+    # Folding every text's case takes most of the time. SQLite's LIKE ignores case by itself.
+    folds = words.lower() != words.upper() and session.get_bind().dialect.name != "sqlite"
+    tests = [field.icontains if folds else field.contains for field in fields]
+    return or_(*(test(each, autoescape=True) for test in tests for each in spellings))
 
 
 def watermark(session: Session, batch: Batch) -> datetime:
@@ -98,8 +105,8 @@ def watermark(session: Session, batch: Batch) -> datetime:
     return min(just_after, now() - _CLOCK_SKEW)
 
 
-def _mentions(words: str) -> ColumnElement[bool]:
-    return contains(words, Answer.external_id, Answer.name, Answer.text)
+def _mentions(session: Session, words: str) -> ColumnElement[bool]:
+    return contains(session, words, Answer.external_id, Answer.name, Answer.text)
 
 
 def _scored(session: Session, batch: Batch, rows: Rows, key: str, points: float | None) -> Bools:

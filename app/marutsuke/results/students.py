@@ -60,7 +60,8 @@ def find_students(session: Session, course_id: int, words: str) -> list[Student]
     batches = select(Batch.id).join(Exam).filter_by(course_id=course_id)
     query = (
         select(Answer.external_id, func.max(Answer.name).label("name"))
-        .where(Answer.batch_id.in_(batches), contains(words, Answer.external_id, Answer.name))
+        .where(Answer.batch_id.in_(batches))
+        .where(contains(session, words, Answer.external_id, Answer.name))
         .group_by(Answer.external_id)
         .order_by(Answer.external_id != words, Answer.external_id)
     )
