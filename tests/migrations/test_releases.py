@@ -42,13 +42,16 @@ def move_unchanged(sqlite_file, postgres_url):
     target.dispose()
 
 
-def holds(new, old):
+def check_holds(new, old, where):
     """Everything that was there is still there. More may have been added."""
     if isinstance(old, dict):
-        return {key: holds(new[key], value) for key, value in old.items()}
-    if isinstance(old, list):
-        return [holds(*pair) for pair in zip(new, old, strict=True)]
-    return pytest.approx(new) if isinstance(new, float) else new
+        for key in old.keys() - {"updated_at"}:  # An upper bound, which may become tighter.
+            check_holds(new[key], old[key], (where, key))
+    elif isinstance(old, list):
+        for pair in zip(new, old, strict=True):
+            check_holds(*pair, where)
+    else:
+        assert new == (pytest.approx(old) if isinstance(old, float) else old), where
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.stem)
@@ -66,9 +69,9 @@ def test_a_site_of_an_earlier_release_carries_on(request, tmp_path, release, dat
     with site.http:
         teacher = Client(site.http, seen["token"], when_idle=site.work)
         for path, reply in seen["replies"].items():
-            assert holds(teacher.get(path), reply) == reply
+            check_holds(teacher.get(path), reply, path)
         for batch, rows in seen["exports"].items():
-            assert holds(teacher.export(batch), rows) == rows
+            check_holds(teacher.export(batch), rows, batch)
         certificate = Certificate.model_validate(seen["certificate"])
         assert verify(certificate) <= certificate.rmse_bound * (1 + 1e-9)
         teacher.mark(seen["in_audit"], seen["truth"])

@@ -8,7 +8,6 @@ from marutsuke.engine.presets import PRESETS
 from marutsuke.engine.scoring import CONFIDENCES
 from marutsuke.exams import progress
 from marutsuke.exams.api import LedBatch
-from marutsuke.exams.ledger import load_ledger
 from marutsuke.jobs.schemas import JobOut
 from marutsuke.questions import service as questions
 from marutsuke.questions.api import LedQuestion
@@ -26,7 +25,7 @@ def target(request: Request, batch: LedBatch, session: Db, settings: SiteSetting
         request,
         "calibration/target.html",
         question=batch.question,
-        batch=progress.describe(session, load_ledger(session, batch)),
+        batch=progress.status(session, batch),
         forecast=forecast_of(session, ModelStore(settings), batch),
     )
 

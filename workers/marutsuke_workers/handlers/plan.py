@@ -1,5 +1,7 @@
 """Bring a batch's queue, audit and figures up to date."""
 
+from marutsuke.results.columns import store_columns
+
 from marutsuke.calibration import planning
 from marutsuke.db import find
 from marutsuke.exams import pass_marks, tallies
@@ -23,3 +25,5 @@ def run(attempt: Attempt) -> None:
             drafted = planning.draft(session, attempt.store, batch)
             attempt.finish(session)
             planning.carry_out(session, drafted)
+    with attempt.transaction() as session:  # Last, so that graders do not wait for it.
+        store_columns(session, batch_id)
