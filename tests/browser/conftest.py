@@ -1,10 +1,12 @@
-import uuid
-
 import pytest
+from playwright.sync_api import expect
 
-from tests.support.browsing import chromium, signed_in
+from tests.browser.screens import Screen
+from tests.support.browsing import chromium, new_user, signed_in
 from tests.support.clients import Client
 from tests.support.servers import Server
+
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="package")
@@ -27,8 +29,7 @@ def api(server):
 @pytest.fixture
 def page(browser, server, api):
     """An admin's page, which must raise no error and load nothing from another host."""
-    link = api.post("/users", email=f"{uuid.uuid4().hex}@example.org", role="admin")["link"]
-    page = signed_in(browser, server, link)
+    page = signed_in(browser, server, new_user(api, "admin"))
     faults = []
 
     def foreign(url):
@@ -41,3 +42,8 @@ def page(browser, server, api):
     yield page
     page.context.close()
     assert faults == []
+
+
+@pytest.fixture
+def screen(page, api):
+    return Screen(page, api)

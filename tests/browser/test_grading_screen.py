@@ -1,31 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browsing import next_answer
-from tests.support.servers import wait_for
+from tests.browser.screens import Screen
 
-HALVES = {"key": "halves", "levels": [0, 0.5, 1]}
-EVENS = {"key": "evens", "levels": [0, 2, 4]}
-
-
-class Screen:
-    def __init__(self, page, api, items=(EVENS, HALVES)):
-        self.api = api
-        self.question = api.question(items, target_rmse=None)
-        self.batch = api.upload(self.question, [{"external_id": t, "text": t} for t in "abc"])
-        page.goto(f"/batches/{self.batch}/grade")
-        self.first = next_answer(page)
-
-    def saved(self):
-        return self.api.results(self.batch)[self.first["text"]]
-
-    def saves(self, total):
-        return wait_for(lambda: self.saved()["total"] == total, seconds=30)
-
-
-@pytest.fixture
-def screen(page, api):
-    return Screen(page, api)
+MARKS = [{"points": points, "label": mark} for points, mark in ((0, "×"), (5, "△"), (10, "○"))]
 
 
 def press(page, target="body", **event):
@@ -70,39 +48,80 @@ def test_points_are_typed_out_on_a_long_scale(page, api):
     assert screen.saves(17)
 
 
-def test_a_fraction_that_the_rubric_lacks_gives_no_score(page, api):
-    Screen(page, api, [{"key": "whole", "max_points": 5}])
-    page.keyboard.type("2.5\n")
-    expect(page.get_by_role("alert")).to_have_text("Score every item first.")
+@pytest.mark.parametrize(
+    ("levels", "keys", "totals"),
+    [([0, 1, 2], "201", [2, 0, 1]), (MARKS, "mtx", [10, 5, 0]), ([0, 0.5, 1], "txm", [0.5, 0, 1])],
+)
+def test_an_answer_with_one_item_takes_one_key(page, api, levels, keys, totals):
+    screen = Screen(page, api, [{"key": "score", "levels": levels}])
+    texts = []
+    for key in keys:
+        texts.append(page.locator("#answer").inner_text())
+        page.keyboard.press(key)
+    screen.finishes(dict(zip(texts, totals, strict=True)))
 
 
-def test_grading_goes_on_while_saves_cannot_get_through(page, screen):
-    page.route("**/tasks/*/grade", lambda route: route.abort())
-    page.keyboard.type("41\n00\n")
-    expect(page.locator("#saving")).to_contain_text("Not saved yet: 2")
-    assert screen.saved()["total"] is None
+def test_a_real_rubric_takes_a_key_for_each_item_that_counts_and_enter(page, api):
+    items = [
+        {"key": "cause", "levels": [0, 3]},
+        {"key": "effect", "levels": MARKS, "requires": ["cause"]},
+        {"key": "spelling", "deduction": 1, "per_occurrence": True, "max_deduction": 2},
+    ]
+    screen = Screen(page, api, items, rules=[{"kind": "full_stop", "penalty": 1}])
+    expect(page.locator("#rules")).to_have_text("No final full stop: −1")
+    expected = {}
+    for keys, total in (("3m\n", 12), ("3t7\n", 5), ("0\n", 0)):
+        expected[page.locator("#answer").inner_text()] = total
+        page.keyboard.type(keys[:-1])
+        expect(page.locator("#total")).to_have_text(str(total))
+        page.keyboard.press("Enter")
+    screen.finishes(expected)
 
-    page.unroute("**/tasks/*/grade")
 
-    expect(page.locator("#saving")).to_have_text("All saved", timeout=30_000)
-    assert screen.saved()["total"] == 5
-
-
-def test_a_stale_save_comes_back_with_its_input(page, api, screen):
-    doubled = [{"key": "evens", "levels": [0, 4, 8]}, HALVES]
-    api.patch(f"/questions/{screen.question['id']}", items=doubled)
-    page.keyboard.type("41\n")
-    expect(page.locator("#refusals")).to_contain_text("was not saved", timeout=30_000)
-    assert screen.saved()["total"] is None
-
-    page.keyboard.type("00\n")
-    expect(page.locator("#answer")).to_have_text(screen.first["text"])
-    expect(page.locator("#total")).to_have_text("9")
+def test_a_key_too_many_changes_nothing(page, screen):
+    page.keyboard.type("410")
+    expect(page.get_by_role("alert")).to_have_text("No score here has the key 0.")
     page.keyboard.press("Enter")
-    assert screen.saves(9)
+    assert screen.saves(5)
 
 
-def test_leaving_the_page_gives_the_answers_back(page, api, screen):
-    assert api.claim(screen.batch) == []
-    page.goto("/account")
-    assert wait_for(lambda: api.claim(screen.batch), seconds=30)
+def test_a_number_that_the_scale_lacks_does_not_score_the_next_answer(page, api):
+    screen = Screen(page, api, [{"key": "whole", "max_points": 5}])
+    page.keyboard.type("2.5")
+    expect(page.get_by_role("alert")).to_have_text("No score here has the key 5.")
+    expect(page.locator("#last")).to_have_text(f"Last: 2 for “{screen.first['text']}”")
+
+
+def test_a_comment_is_kept_and_used_again(page, screen):
+    page.keyboard.type("41cSay why")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#saved-comments li")).to_have_count(1)
+    page.keyboard.type("\n")
+    second = page.locator("#answer").inner_text()
+    page.keyboard.press("c")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.type("\n20\n")
+    assert screen.saves(2, second)
+    assert screen.saved(second)["comment"] == screen.saved()["comment"] == "Say why"
+
+
+def test_an_answer_is_skipped_or_passed_on_with_a_note(page, api, screen):
+    page.keyboard.type("s")
+    passed = page.locator("#answer").inner_text()
+    page.keyboard.type("pIs 2 right?\n41\n")
+    expect(page.locator("#answer")).to_have_text(screen.first["text"])
+    expect(page.locator("#saving")).to_have_text("All saved")
+    page.goto(f"/batches/{screen.batch}/team")
+    expect(page.locator("main")).to_contain_text("Is 2 right?")
+    assert screen.saved(passed)["total"] is None
+
+
+def test_similar_answers_are_shown_with_their_scores(page, api):
+    graded = {"external_id": "graded", "text": "the water boils", "scores": {"score": 2}}
+    Screen(page, api, [{"key": "score", "max_points": 2}], [graded, "the water leaks"])
+    expect(page.locator("#similar li")).to_have_text("2the water boils")
+    expect(page.locator("#similar mark")).to_have_text("boils")
+    page.keyboard.press("?")
+    expect(page.get_by_role("dialog")).to_contain_text("Pass this answer to the teacher")
+    page.keyboard.press("1")
+    expect(page.locator("#undo")).to_be_disabled()

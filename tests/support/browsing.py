@@ -1,5 +1,6 @@
 """Driving the pages in Chromium as a teacher would."""
 
+import uuid
 from contextlib import contextmanager
 
 from axe_playwright_python.sync_playwright import Axe
@@ -29,6 +30,11 @@ _NEXT = """last => {
 def chromium():
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program(*_BROWSERS))
+
+
+def new_user(api, role):
+    """The link with which they choose their password."""
+    return api.post("/users", email=f"{uuid.uuid4().hex}@example.org", role=role)["link"]
 
 
 def signed_in(browser, server, link):

@@ -14,7 +14,7 @@ from scipy import sparse
 from marutsuke.engine.arrays import Floats, Ints
 from marutsuke.engine.tokens import normalise
 
-_GRAM_SIZES = (2, 3, 4)
+GRAM_SIZES = (2, 3, 4)
 _BUCKET_BITS = 18
 _MIXER = np.uint32(2654435761)  # Knuth's multiplicative hash.
 _LONGEST = 1000  # Characters of a text that are compared.
@@ -35,17 +35,20 @@ class Pair(NamedTuple):
     likeness: float
 
 
-def vectors(texts: Sequence[str]) -> sparse.csr_array:
+def vectors(
+    texts: Sequence[str], *, rarity: float = 1.0, sizes: Sequence[int] = GRAM_SIZES
+) -> sparse.csr_array:
     """A row of length 1 for each text, so that `rows @ rows[some].T` is their likeness.
 
     Weights and columns depend on all the texts given: only rows of one call can be compared.
+    With a `rarity` of 0 all n-grams weigh the same, which suits learning from grades better.
     """
     if not texts:
         return sparse.csr_array((0, 0))
-    rows = sparse.vstack([_grams_present(chunk) for chunk in _chunks(texts)], format="csr")
+    rows = sparse.vstack([_grams_present(chunk, sizes) for chunk in _chunks(texts)], format="csr")
     holders = np.bincount(rows.indices)
     columns = (np.cumsum(holders > 0) - 1)[rows.indices]
-    weights = (1 + np.log(len(texts) / holders[rows.indices])).astype(np.float32)
+    weights = (1 + rarity * np.log(len(texts) / holders[rows.indices])).astype(np.float32)
     lengths = np.sqrt(np.add.reduceat(weights**2, rows.indptr[:-1]))
     weights /= np.repeat(lengths, np.diff(rows.indptr))
     return sparse.csr_array((weights, columns, rows.indptr))
@@ -115,7 +118,7 @@ def _chunks(texts: Sequence[str]) -> Iterator[Sequence[str]]:
 
 def _spell(texts: Sequence[str]) -> tuple[NDArray[np.uint32], Ints]:
     """All the texts' code points in a row, each text between spaces, and how many each has."""
-    padded = [f" {normalise(text[:_LONGEST])} " for text in texts]
+    padded = [f" {normalise(text[:_LONGEST]) or ' '} " for text in texts]
     letters = np.frombuffer("".join(padded).encode("utf-32-le", "replace"), np.uint32)
     return letters, np.array([len(text) for text in padded])
 
@@ -128,11 +131,11 @@ def _grams(letters: NDArray[np.uint32], size: int) -> NDArray[np.uint32]:
     return hashes >> np.uint32(32 - _BUCKET_BITS)
 
 
-def _grams_present(texts: Sequence[str]) -> sparse.csr_array:
+def _grams_present(texts: Sequence[str], sizes: Sequence[int]) -> sparse.csr_array:
     letters, lengths = _spell(texts)
     owners = np.repeat(np.arange(len(texts)), lengths)
     room = np.cumsum(lengths)[owners] - np.arange(len(letters))
-    cells = [(owners << _BUCKET_BITS | _grams(letters, n))[room >= n] for n in _GRAM_SIZES]
+    cells = [(owners << _BUCKET_BITS | _grams(letters, n))[room >= n] for n in sizes]
     ordered = np.sort(np.concatenate(cells))
     rows, buckets = np.divmod(ordered[np.diff(ordered, prepend=-1) > 0], 1 << _BUCKET_BITS)
     starts = np.searchsorted(rows, np.arange(len(texts) + 1))

@@ -1,1 +1,1 @@
-"""The grading screen."""
+"""The grading screen: groups of answers, and the help that a marker gets."""

@@ -1,6 +1,6 @@
 // Calling the REST API from a page.
 
-import { fetchPage, meta } from "./dom.js";
+import { meta } from "./dom.js";
 
 export class ApiError extends Error {
   /** `status` is 0 when the server could not be reached. */
@@ -28,10 +28,4 @@ export async function api(method, path, body, options = {}) {
   if (!response.ok)
     throw new ApiError(response.status, reply?.detail ?? response.statusText, reply?.code);
   return reply;
-}
-
-/** Signing in again, in another tab, changes the token that this page has to send. */
-export async function renewCsrfToken() {
-  const page = await fetchPage("/sign-in");
-  if (page) meta("csrf-token").content = meta("csrf-token", page).content;
 }

@@ -1,182 +1,149 @@
-// The grading screen. Answers are fetched ahead and saved behind, so a key press never waits.
+// The grading screen: what each key and button does.
 
-import { api } from "../api.js";
-import { byId } from "../dom.js";
-import { Card } from "./card.js";
+import { byId, setText } from "../dom.js";
+import { keepComment, loadComments, recallComment } from "./comments.js";
+import { announce } from "./events.js";
+import { showPulled } from "./grid.js";
+import { showEvidence } from "./help.js";
+import { showChoices } from "./items.js";
 import { commandFor } from "./keys.js";
-import { Outbox } from "./outbox.js";
+import { keepHolds } from "./presence.js";
+import { Screen } from "./screen.js";
 import * as view from "./view.js";
 
-const AHEAD = 6;
-const TICK_MS = 300;
-const PROGRESS_MS = 2000;
-const RENEW_MS = 30_000;
-const ABSENT_MS = 5 * 60_000;
-const QUOTED_CHARACTERS = 40;
-
-const batchPath = `/batches/${byId("grading").dataset.batch}`;
-const desk = []; // The first card is on the screen.
-let marked = [];
-const outbox = new Outbox({ onChange: () => view.showSaving(outbox), onRefused });
-let question = null;
-let claiming = false;
-let progressAt = 0;
-let renewedAt = Date.now();
-let activeAt = Date.now();
-let finished = false;
-
-const commands = {
-  type: (character) => edit((card) => card.type(character)),
-  move: (steps) => edit((card) => card.move(steps)),
-  step: (steps) => edit((card) => card.step(steps)),
-  comment: () => byId("comment").focus(),
-  leaveComment: () => byId("comment").blur(),
-  save() {
-    const [card] = desk;
-    if (!card) return;
+/** These act on the card that is on the screen. */
+const onCard = {
+  press(card, key) {
+    const outcome = edit(card, () => card.press(key));
+    if (outcome === "unknown") view.showNotice(view.message("unknown", { key: key.toUpperCase() }));
+    if (outcome === "chosen" && card.savesAtOnce) onCard.save(card);
+  },
+  choose(card, index, level) {
+    edit(card, () => card.choose(index, level));
+    if (card.savesAtOnce) onCard.save(card);
+  },
+  move: (card, step) => edit(card, () => card.move(step)),
+  step: (card, step) => edit(card, () => card.step(step)),
+  pull(card, place) {
+    if (!card.isGrid || !card.tasks[place]) return;
+    card.pull(card.tasks[place]);
+    showPulled(card);
+  },
+  save(card) {
     if (card.firstGap >= 0) {
-      if (card.firstGap <= card.cursor) view.showNotice(view.message("incomplete"));
-      edit(() => card.moveTo(card.firstGap));
-      return;
-    }
-    view.announce("saved", card);
-    outbox.save(card);
-    marked.push(card);
-    advance();
+      const begun = card.total !== null;
+      edit(card, () => card.moveTo(card.firstGap));
+      if (begun || !card.savesAtOnce) view.showNotice(view.message("incomplete"));
+    } else if (card.reachesMany) {
+      setText(byId("many-text"), { points: card.total ?? 0, count: card.students });
+      view.ask("many", () => commit(card));
+    } else commit(card);
   },
-  skip() {
-    if (!desk.length) return;
-    outbox.skip(desk[0]);
-    advance();
+  skip(card) {
+    card.pulled.clear();
+    leave((taken) => outbox.skip(taken));
   },
-  undo() {
-    if (!marked.length) return;
-    desk.unshift(marked.pop());
-    desk[0].moveTo(0);
-    show();
+  pass(card) {
+    if (card.isGrid) return view.showNotice(view.message("passAlone"));
+    byId("note").value = "";
+    view.ask("passing", () => leave((taken) => outbox.pass(taken, byId("note").value)));
+  },
+  comment: () => byId("comment").focus(),
+  endComment(card) {
+    byId("comment").blur();
+    if (card.firstGap < 0) onCard.save(card);
   },
 };
 
-function edit(change) {
-  if (!desk.length) return;
-  const [card] = desk;
-  const before = card.items.map((item) => card.levelOf(item));
-  change(card);
+const always = {
+  undo() {
+    if (!desk.marked.length) return;
+    if (desk.card) announce("left", desk.card.tasks);
+    desk.goBack();
+    view.showNotice("");
+    screen.show({ again: true });
+  },
+  switchMode() {
+    if (desk.card) announce("left", desk.card.tasks);
+    desk.switchMode();
+    moveOn();
+  },
+  shortcuts: () => byId("shortcuts").showModal(),
+  leaveComment: () => byId("comment").blur(),
+  recallComment,
+  keepComment,
+};
+
+function run(name, ...values) {
+  if (name in always) always[name](...values);
+  else if (desk.card) onCard[name](desk.card, ...values);
+}
+
+function edit(card, change) {
+  const [cursor, before] = [card.cursor, card.items.map((item) => card.levelOf(item))];
+  const outcome = change();
   card.items.forEach((item, index) => {
     const level = card.levelOf(item);
     if (level && level !== before[index])
-      view.announce("chosen", card, { item: item.key, level: level.id, points: level.points });
+      announce("chosen", card.kept, { item: item.key, level: level.id, points: level.points });
+    if (index === card.cursor && index !== cursor) announce("moved", card.kept, { item: item.key });
   });
-  view.showChoices(desk[0]);
-}
-
-function advance() {
-  desk.shift();
   view.showNotice("");
-  show();
-  claim();
+  showChoices(card);
+  showEvidence(card);
+  return outcome;
 }
 
-function show() {
-  byId("comment").blur();
-  byId("undo").disabled = !marked.length;
-  if (desk.length)
-    view.showCard(desk[0], (index, level) => edit((card) => card.choose(index, level)));
-  else view.showView(finished ? "finished" : "waiting");
+function commit(card) {
+  if (card !== desk.card || card.firstGap >= 0) return; // The rubric changed behind the dialog.
+  announce("saved", card.kept);
+  desk.marked.push(desk.take());
+  outbox.save(card);
+  moveOn();
 }
 
-async function claim() {
-  if (claiming || desk.length > AHEAD / 2) return;
-  claiming = true;
-  try {
-    const have = [...desk, ...outbox.cards].map(({ task }) => task.id);
-    const reply = await api("POST", `${batchPath}/claims`, { limit: AHEAD - desk.length, have });
-    if (reply.rubric_version !== question?.rubric_version) await loadRubric();
-    const wasEmpty = !desk.length;
-    desk.push(...reply.tasks.map((task) => new Card(task, question)));
-    if (wasEmpty && desk.length) show();
-  } catch (error) {
-    if (!desk.length) view.showNotice(error.message);
-  } finally {
-    claiming = false;
-  }
+function leave(send) {
+  announce("left", desk.card.tasks);
+  send(desk.take());
+  moveOn();
 }
 
-/** Fetch the rubric, and bring the cards on the desk in line with it. Their choices are kept. */
-async function loadRubric(...returning) {
-  const cards = [...returning, ...desk];
-  const tasks = await Promise.all(cards.map(({ task }) => api("GET", `/tasks/${task.id}`)));
-  const fresh = await api("GET", `/questions/${byId("grading").dataset.question}`);
-  if (question && fresh.rubric_version !== question.rubric_version)
-    view.showNotice(view.message("rubric"));
-  question = fresh;
-  for (const [index, card] of cards.entries()) card.update(tasks[index], question);
-  view.showQuestion(question);
-  show();
+function moveOn() {
+  view.showNotice("");
+  screen.show();
+  screen.refill();
 }
 
-async function onRefused(card, error) {
-  if (error.code === "StaleTask") {
-    await loadRubric(card).catch(() => {}); // If this fails, its next save is refused again.
-    marked = marked.filter((other) => other !== card);
-    // Behind the answer on the screen, or keys meant for that one would land on it.
-    if (!desk.includes(card)) desk.splice(1, 0, card);
-    show();
-  }
-  const answer = [...card.task.text].slice(0, QUOTED_CHARACTERS).join("");
-  view.showRefusal(`${view.message("refused", { points: card.total, answer })} ${error.message}`);
-}
-
-async function checkProgress() {
-  progressAt = Date.now();
-  const batch = await api("GET", batchPath).catch(() => null);
-  if (!batch) return;
-  view.showProgress(batch);
-  finished = ["done", "released"].includes(batch.state);
-  if (!desk.length) show();
-}
-
-/** A long answer takes longer to read than a spot check's hold lasts. */
-function renewHolds() {
-  if (Date.now() - renewedAt < RENEW_MS || Date.now() - activeAt > ABSENT_MS) return;
-  renewedAt = Date.now();
-  api("POST", `${batchPath}/claims`, { limit: 0 }).catch(() => {});
-}
-
-async function tick() {
-  if (desk.length) renewHolds();
-  const idle = !desk.length && !finished;
-  if (idle && !document.hidden) await claim();
-  if (!document.hidden && (idle || Date.now() - progressAt > PROGRESS_MS)) await checkProgress();
-  setTimeout(tick, TICK_MS);
-}
+const screen = new Screen({
+  onChoose: (index, level) => run("choose", index, level),
+  onPull: (place) => run("pull", place),
+});
+const { desk, outbox } = screen;
 
 document.addEventListener("keydown", (event) => {
-  const [name, ...values] = commandFor(event) ?? [];
-  if (!name) return;
+  const command = commandFor(event);
+  if (!command) return;
   event.preventDefault();
-  commands[name](...values);
+  run(...command);
 });
 
-// A control that kept the focus after a click would take the next Enter for itself.
-byId("grading").addEventListener("click", (event) => {
-  if (event.detail) event.target.closest("button, summary")?.blur();
+byId("grading").addEventListener("click", ({ target, detail }) => {
+  // A control that kept the focus after a click would take the next Enter for itself.
+  if (detail) target.closest("button, summary")?.blur();
+  const command = target.closest("[data-command]")?.dataset.command;
+  if (command) run(command);
 });
-for (const name of ["save", "skip", "undo"]) byId(name).onclick = commands[name];
+
 byId("comment").oninput = ({ target }) => {
-  desk[0].comment = target.value;
+  desk.card.comment = target.value;
 };
+byId("comment").onfocus = loadComments;
 
-for (const sign of ["keydown", "pointermove", "wheel"]) {
-  addEventListener(sign, () => {
-    activeAt = Date.now();
-  });
-}
-addEventListener("beforeunload", (event) => {
-  if (outbox.cards.length) event.preventDefault();
-});
-addEventListener("pagehide", () => {
-  api("DELETE", `${batchPath}/claims`, undefined, { keepalive: true }).catch(() => {});
+// The on-screen keyboard shrinks the window too, but only while a comment is typed.
+addEventListener("resize", () => {
+  if (desk.card?.isGrid && document.activeElement !== byId("comment")) screen.layOut();
 });
 
-tick();
+byId("mode").ariaPressed = desk.inGroups;
+loadComments();
+keepHolds(desk, outbox);

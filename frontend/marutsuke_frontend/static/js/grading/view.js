@@ -1,10 +1,19 @@
-// Drawing the grading screen.
+// Drawing the grading screen's frame, and a single answer.
 
-import { byId, fill, fromTemplate, setText, sum } from "../dom.js";
+import { byId, element, fill, fromTemplate, setText } from "../dom.js";
 
-export function announce(name, card, detail = {}) {
-  const tasks = [card.task.id];
-  document.dispatchEvent(new CustomEvent(`grading:${name}`, { detail: { tasks, ...detail } }));
+const QUOTED_CHARACTERS = 40;
+
+export const message = (name, values) => fill(byId("messages").dataset[name], values);
+
+/** Text with every second piece marked. */
+export const marked = (pieces) =>
+  pieces.map((piece, at) => (at % 2 ? element("mark", {}, piece) : piece));
+
+export function quote(text) {
+  const characters = [...text];
+  const cut = characters.length > QUOTED_CHARACTERS ? "…" : "";
+  return characters.slice(0, QUOTED_CHARACTERS).join("") + cut;
 }
 
 export function showView(name) {
@@ -12,59 +21,69 @@ export function showView(name) {
 }
 
 export function showQuestion({ prompt, reference_answers: references }) {
-  for (const [id, text] of [
-    ["prompt", prompt],
-    ["references", references.join("\n")],
-  ]) {
-    byId(id).textContent = text;
-    byId(`${id}-box`).hidden = !text;
-  }
+  byId("prompt").textContent = prompt;
+  byId("prompt-box").hidden = !prompt;
+  byId("references").replaceChildren(...references.map((text) => element("li", {}, text)));
+  byId("references-box").hidden = !references.length;
 }
 
-export function showCard(card, onChoose) {
-  const { id, text, count } = card.task;
-  byId("answer").textContent = text;
-  byId("answer").dataset.task = id;
-  setText(byId("length"), { count: [...text].length });
-  setText(byId("count"), { count });
-  byId("count").hidden = count < 2;
-  byId("comment").value = card.comment;
-  byId("maximum").textContent = sum(card.items.map((item) => item.max_points));
-  byId("items").replaceChildren(
-    ...card.items.map((item, index) => drawItem(item, (level) => onChoose(index, level))),
-  );
+export function showAnswer(task) {
+  byId("answer").textContent = task.text;
+  byId("answer").dataset.task = task.id;
+  setText(byId("length"), { count: task.length });
+  setText(byId("count"), { count: task.count });
+  byId("count").hidden = task.count < 2;
+  byId("rules").replaceChildren(...ruleBadges(task));
+  byId("alone").hidden = !task.blind;
   showView("answer");
-  announce("shown", card);
-  showChoices(card);
 }
 
-export function showChoices(card) {
-  card.items.forEach((item, index) => {
-    const section = byId("items").children[index];
-    section.classList.toggle("active", index === card.cursor);
-    section.querySelectorAll(".level").forEach((button, place) => {
-      button.ariaChecked = item.levels[place] === card.levelOf(item);
-    });
-  });
-  byId("total").textContent = card.items.some((item) => card.levelOf(item)) ? card.total : "–";
-  if (card.cursor) byId("items").children[card.cursor].scrollIntoView({ block: "nearest" });
+export const ruleBadges = (task) =>
+  task.broken_rules.map(({ label }) => element("span", { className: "badge bad" }, label));
+
+export function showLast(card) {
+  byId("undo").disabled = !card;
+  const name = card?.isGrid ? "lastGroup" : "last";
+  byId("last").textContent = card ? message(name, summaryOf(card)) : "";
 }
+
+const summaryOf = ({ total, tasks }) => ({
+  points: total ?? 0,
+  count: tasks.length,
+  answer: quote(tasks[0].text),
+});
 
 export function showProgress({ counts, to_go: left }) {
   setText(byId("progress"), { done: counts.human, left: left ?? counts.open });
   byId("progress").hidden = !counts.open;
 }
 
-export function showSaving({ cards, obstacle }) {
-  const status = byId("saving");
-  const { saved, saving, stuck } = status.dataset;
-  status.classList.toggle("stuck", Boolean(obstacle));
-  if (obstacle) status.textContent = `${fill(stuck, { count: cards.length })} ${obstacle.message}`;
-  else status.textContent = cards.length ? saving : saved;
+export function showNext(next) {
+  const link = byId("next");
+  link.hidden = !next;
+  byId("leave").classList.toggle("primary", !next);
+  if (!next) return;
+  link.href = `/batches/${next.batch_id}/grade`;
+  setText(link, next);
+}
+
+export function showSaving({ taskIds, obstacle }) {
+  const state = obstacle ? "stuck" : taskIds.length ? "saving" : "saved";
+  byId("saving").className = state;
+  byId("saving").textContent = message(state, { count: taskIds.length });
+}
+
+/** Why the server is out of reach, if it is. */
+export function showObstacle(error) {
+  const signedOut = [401, 403].includes(error?.status);
+  byId("obstacle").hidden = !error;
+  byId("sign-in").hidden = !signedOut;
+  const explained = signedOut ? "signedOut" : error?.status === 0 && "offline";
+  byId("obstacle-text").textContent = explained ? message(explained) : error?.message;
 }
 
 export function showNotice(text) {
-  Object.assign(byId("notice"), { textContent: text, hidden: !text });
+  byId("notice").textContent = text;
 }
 
 /** It stays until it is dismissed: the grader may be several answers further on by now. */
@@ -75,24 +94,14 @@ export function showRefusal(text) {
   byId("refusals").append(refusal);
 }
 
-export function message(name, values) {
-  return fill(byId("notice").dataset[name], values);
-}
-
-function drawItem(item, onChoose) {
-  const section = fromTemplate("item");
-  const [title, description, levels] = section.children;
-  section.dataset.key = item.key;
-  section.ariaLabel = title.textContent = item.title || item.key;
-  description.textContent = item.description;
-  for (const level of item.levels) {
-    const button = fromTemplate("level");
-    const [key, label] = button.children;
-    key.textContent = level.points;
-    label.textContent = level.label;
-    button.dataset.level = level.id;
-    button.onclick = () => onChoose(level);
-    levels.append(button);
-  }
-  return section;
+/** Open a dialog, and call `then` if its form is sent. */
+export function ask(id, then) {
+  const dialog = byId(id);
+  dialog.querySelector("form").onsubmit = ({ submitter }) => {
+    dialog.querySelector(":focus")?.blur(); // Or it would swallow keys until the next frame.
+    dialog.close();
+    if (submitter?.value !== "cancel") then();
+    return false;
+  };
+  dialog.showModal();
 }
