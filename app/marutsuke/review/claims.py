@@ -125,7 +125,7 @@ def pass_to_lead(session: Session, user: User, batch: Batch, task_id: int, note:
     task = session.get(Task, task_id, with_for_update=True)
     if task and task.passed_by == user.id and task.state != "open":
         return
-    if not task or task.claimed_by != user.id or task.state not in ("open", "withdrawn"):
+    if not task or task.claimed_by != user.id or task.state != "open":
         raise ConflictError("You can pass on only an answer that is waiting for your grade.")
     task.for_lead, task.passed_by, task.note, task.claimed_until = True, user.id, note, None
     if task.check_id:

@@ -45,7 +45,8 @@ def progress_of(session: Session, batch: Batch, first_marks_to_go: int | None) -
     waiting = select(func.count().filter(is_first), func.count().filter(~is_first))
     waiting = waiting.where(Task.batch_id == batch.id, Task.state == "open")
     firsts, seconds = session.execute(waiting.where(Task.check_id.is_(None))).one()
-    to_go = max(firsts, first_marks_to_go or 0) + seconds
+    marks_each = 1 + batch.question.marking.double_share
+    to_go = round(max(firsts, first_marks_to_go or 0) * marks_each) + seconds
     paces = {each.user_id: each.seconds_per_answer for each in graders if each.seconds_per_answer}
     per_second = sum(1 / paces[g.user_id] for g in graders if g.at_work and g.user_id in paces)
     return TeamProgress(

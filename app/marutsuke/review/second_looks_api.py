@@ -119,12 +119,12 @@ def list_referrals(batch: LedBatch, session: Db, paging: Paging) -> Page[Referra
 def _explanations(_: Translate) -> dict[str, str]:
     return {
         "twin": _("A nearly identical answer got a different score."),
-        "model": _("The model, taught by the other grades, would score it differently."),
+        "model": _("The model would score it differently."),
         "close": _("The model finds it a close call between two levels."),
         "quick": _("It was marked unusually quickly."),
         "slow": _("It took unusually long to mark."),
         "changes": _("The marker changed their mind while marking it."),
-        "looks": _("The marker went back and forth between levels."),
-        "pattern": _("It resembles this marker's earlier slips."),
+        "looks": _("The marker looked over the screen as on earlier slips."),
+        "pattern": _("It resembles earlier slips."),
         "none": _("Nothing in particular speaks against it."),
     }
