@@ -14,7 +14,7 @@ import resource
 import tempfile
 import time
 import zipfile
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -23,19 +23,19 @@ from marutsuke.sheets.graded import read_graded
 from marutsuke.sheets.grid import MEGABYTE
 from tests.sheets.files import with_part, workbook
 from tests.support.clients import Client
-from tests.support.servers import Server, postgres
+from tests.support.servers import Postgres, Server
 
 GIGABYTE = 1024 * MEGABYTE
 
 
 @contextmanager
-def fresh_server(database_url=None):
+def fresh_server(on_postgres=False):
     """No encoder is loaded, though the server's jobs run beside it as usual."""
-    settings = {"database_url": database_url} if database_url else {}
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Server(data_dir=folder, encoder="none", **settings) as server,
-    ):
+    with ExitStack() as stack:
+        settings = {"data_dir": stack.enter_context(tempfile.TemporaryDirectory())}
+        if on_postgres:
+            settings["database_url"] = stack.enter_context(Postgres(durable=True)).url
+        server = stack.enter_context(Server(encoder="none", **settings))
         yield server, Client.admin_of(server)
 
 
@@ -90,10 +90,7 @@ def exam(texts):
 
 def batch(texts, on_postgres):
     for kind in ("json", "csv"):
-        with (
-            postgres() if on_postgres else nullcontext() as url,
-            fresh_server(url) as (server, api),
-        ):
+        with fresh_server(on_postgres) as (server, api):
             for count in (100, 10_000, 100_000):
                 numbered = enumerate(islice(cycle(texts), count))
                 rows = [(f"{number:06}", f"{text} {number}") for number, text in numbered]

@@ -4,8 +4,10 @@ import pytest
 from python_calamine import CalamineWorkbook
 from sqlalchemy import select
 
+from marutsuke.engine.models.kernel import KernelScorer
 from marutsuke.exams.models import Unit
 from marutsuke.sheets.export import write_xlsx
+from tests.support.classes import synthetic_class
 
 
 @pytest.fixture
@@ -154,3 +156,27 @@ def test_results_can_be_limited_to_what_changed(teacher, question):
     batch = teacher.upload(question, [{"text": text, "scores": {"score": 0}} for text in "ab"])
     since = teacher.correct(teacher.results(batch)["s1"], {"score": 20})["created_at"]
     assert list(teacher.results(batch, updated_since=since)) == ["s1"]
+
+
+def test_a_grade_given_while_the_model_scores_stands(site, teacher, monkeypatch):
+    students = synthetic_class("ja", 400)
+    question = teacher.question(**students.question, target_rmse=0.5, audit=False)
+    batch = teacher.upload(question, students.answers(graded=150))
+    last, score = list(students.texts)[-1], KernelScorer.score
+    wrong = {
+        item["key"]: 0 if students.total(last) else item["max_points"] for item in question["items"]
+    }
+
+    def score_slowly(*arguments):
+        monkeypatch.undo()
+        teacher.correct(teacher.results(batch)[last], wrong)
+        return score(*arguments)
+
+    monkeypatch.setattr(KernelScorer, "score", score_slowly)
+    site.work()
+    assert KernelScorer.score is score
+    teacher.mark(batch, students.truth)
+
+    result = teacher.results(batch)[last]
+    assert (result["scores"], result["source"]) == (wrong, "human")
+    assert teacher.batch(batch)["counts"]["model"] > 0
