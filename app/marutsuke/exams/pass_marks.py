@@ -102,10 +102,8 @@ def _variances(ledger: Ledger) -> dict[int | None, float]:
     variances: dict[int | None, float] = {}
     for each in () if ledger.batch.released else ledger.accepted:
         frozen, standing = each.frozen, ~each.part.judged(each.graded)
-        expected = variance_of(frozen, each.part)
-        for unit_id, variance in zip(
-            frozen.units[standing].tolist(), expected[standing].tolist(), strict=True
-        ):
+        expected = variance_of(frozen, each.part)[standing].tolist()
+        for unit_id, variance in zip(frozen.units[standing].tolist(), expected, strict=True):
             variances[unit_id] = variances.get(unit_id, 0.0) + variance
     return variances
 

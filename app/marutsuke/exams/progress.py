@@ -79,4 +79,6 @@ def _state(session: Session, batch: Batch, tally: Tally, job: Job | None) -> Sta
 
 def _to_go(batch: Batch, tally: Tally) -> int | None:
     workload = batch.outlook.workload
-    return workload and min(max(workload.likely - tally.graded_units, 1), tally.open)
+    if workload is None:
+        return None
+    return min(max(workload.likely - tally.graded_units, 1), tally.open)

@@ -13,8 +13,8 @@ from marutsuke.errors import ConflictError, InputError, TooLargeError, UserError
 from marutsuke.exams.models import Batch, Unit
 from marutsuke.questions.models import lock_question, rubric_of
 from marutsuke.questions.rubrics import StoredRubric
-from marutsuke.review import claims, saves
-from marutsuke.review.models import PLANNED, Grade, Task
+from marutsuke.review import saves
+from marutsuke.review.models import HOLD, PLANNED, Grade, Task
 from marutsuke.review.schemas import MOST_CLAIMED, GradeIn
 from marutsuke.sheets.scores import read_points
 from marutsuke.transfers.task_sheet import FilledRow, read_sheet
@@ -35,7 +35,7 @@ class Outcome:
 
 def held_offline(session: Session, user: User, batch: Batch) -> Sequence[Task]:
     held = select(Task).filter_by(batch_id=batch.id, state="open", claimed_by=user.id)
-    offline = held.where(Task.claimed_until > now() + claims.HOLD)
+    offline = held.where(Task.claimed_until > now() + HOLD)
     return session.scalars(offline.order_by(Task.position).limit(MOST_CLAIMED)).all()
 
 

@@ -27,3 +27,10 @@ def upgrade() -> None:
         exams.alter_column("course_id", nullable=False)
         exams.create_foreign_key(op.f("fk_exams_course_id"), "courses", ["course_id"], ["id"])
         exams.create_index(op.f("ix_exams_course_id"), ["course_id"])
+    # A plan stores its batch's tally. Until it has, the status is slow, though right.
+    op.execute(
+        "INSERT INTO jobs"
+        " (kind, queue, question_id, batch_id, generation, state, attempts, progress, created_at)"
+        " SELECT 'plan', 'light', question_id, batches.id, generation, 'queued', 0, 0, revised_at"
+        " FROM batches JOIN questions ON questions.id = question_id"
+    )
