@@ -19,6 +19,7 @@ CPU_TORCH = "https://download.pytorch.org/whl/cpu"
 
 # A program that the tests start, and its package for apt and for Homebrew.
 TEST_PROGRAMS = {
+    "curl": ("curl", "curl"),
     "git": ("git", "git"),
     "chromium": ("chromium", "google-chrome"),
     "pg_ctl": ("postgresql", "postgresql"),
@@ -36,7 +37,7 @@ def main(arguments: list[str]) -> int:
     if not testing:
         return subprocess.call([PYTHON, "-m", "marutsuke", *arguments])
     install_test_programs()
-    return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+    return subprocess.call([PYTHON, "-m", "pytest", "-n3", *arguments[1:]], cwd=ROOT)
 
 
 def install(*, gpu: bool, testing: bool) -> None:

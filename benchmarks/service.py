@@ -2,13 +2,20 @@
 
 import tempfile
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 
+from marutsuke.accounts import courses, credentials, users
+from marutsuke.accounts.models import Course
+from marutsuke.db import Database
 from marutsuke.engine.replay import BLANK, graded_set
+from marutsuke.settings import Settings
 from marutsuke.sheets.graded import read_graded
 from tests.support.classes import Class
 from tests.support.clients import Client
-from tests.support.servers import Server
+from tests.support.servers import MARUTSUKE, Postgres, Process, Redis, Server
+
+_WHERE = ("data_dir", "database_url")
 
 
 @contextmanager
@@ -16,6 +23,38 @@ def fresh_server(**settings):
     """`marutsuke serve` on an empty data folder, so that nothing is encoded beforehand."""
     with tempfile.TemporaryDirectory() as folder, Server(data_dir=folder, **settings) as server:
         yield server, Client.admin_of(server)
+
+
+@contextmanager
+def fresh_cluster(**settings):
+    """The same on Postgres, which waits for the disk, with one worker over Redis."""
+    with Postgres(durable=True) as postgres, Redis() as redis:
+        urls = {"database_url": postgres.url, "broker_url": redis.url}
+        with (
+            fresh_server(**settings, **urls) as (server, api),
+            Process([*MARUTSUKE, "worker"], server.environment),
+        ):
+            yield server, api
+
+
+def reviewer_tokens(server, course_id, count):
+    given = {name: server.environment.get(f"MARUTSUKE_{name.upper()}") for name in _WHERE}
+    with Database(Settings(**given)).transaction() as session:
+        people = [users.add_user(session, f"{n}@example.org", "reviewer") for n in range(count)]
+        for person in people:
+            courses.set_member(session, session.get(Course, course_id), person, "reviewer")
+        return [credentials.issue(session, "token", person) for person in people]
+
+
+def enlarged(students, size, words=None):
+    """That many different answers: each is a real one, cut to `words`, and the start of another."""
+    whole = [text for text in students.truth if text]
+    truth = {}
+    for tail, text in product(whole, whole):
+        if len(truth) == size:
+            break
+        truth[" ".join([*text.split()[:words], *tail.split()[:5]])] = students.truth[text]
+    return Class(students.question, {f"s{n}": text for n, text in enumerate(truth)}, truth)
 
 
 def class_of(path: Path) -> Class:

@@ -1,7 +1,7 @@
 """The database: one code path for SQLite and Postgres."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any, ClassVar, Literal, TypeVar
@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import (
     JSON,
     URL,
+    Connection,
     DateTime,
     Dialect,
     Double,
@@ -26,6 +27,7 @@ from marutsuke.errors import NotFoundError
 from marutsuke.settings import Settings
 
 CONNECTIONS = 16
+MANY_ROWS = 500
 SQLITE_FILE = "marutsuke.db"
 T = TypeVar("T")
 Row = TypeVar("Row", bound="Base")
@@ -106,6 +108,8 @@ class Database:
         )
         if self.engine.dialect.name == "sqlite":
             event.listen(self.engine, "connect", _configure_sqlite)
+        else:
+            event.listen(self.engine, "before_execute", _replan_for_many_rows)
 
     def session(self) -> Session:
         return Session(self.engine, expire_on_commit=False)
@@ -115,6 +119,15 @@ class Database:
         """Services never commit: the request or job that called them does, here."""
         with self.session() as session, session.begin():
             yield session
+
+
+def _replan_for_many_rows(
+    connection: Connection, _statement: object, rows: Sequence[object], *_: object
+) -> None:
+    # Postgres keeps the plans of its foreign key checks. One made while the other table was small
+    # reads all of it for each new row, which takes minutes once an upload has filled it.
+    if len(rows) > MANY_ROWS:
+        connection.exec_driver_sql("DISCARD PLANS")
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:

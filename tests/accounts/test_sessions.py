@@ -81,3 +81,16 @@ def test_a_token_is_revoked_only_by_its_owner(site, teacher):
     assert teacher.get("/courses") == []
     teacher.call("DELETE", f"/tokens/{token}")
     teacher.refused(401, "GET", "/courses")
+
+
+def test_behind_a_proxy_cookies_and_links_are_for_https(site):
+    assert "Secure" not in site.http.get("/sign-in").headers["set-cookie"]
+    site.http.cookies.clear()
+    site.reconfigure(public_url="https://marks.example.org")
+
+    headers = site.http.get("/sign-in", headers={"Host": "marks.example.org"}).headers
+
+    assert "Secure" in headers["set-cookie"]
+    assert "max-age" in headers["strict-transport-security"]
+    link = site.person("admin").post("/users", email=EMAIL, role="teacher")["link"]
+    assert link.startswith("https://marks.example.org/")

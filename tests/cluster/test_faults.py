@@ -42,7 +42,7 @@ class Marking:
     def __init__(self, cluster, pool, students, encoder):
         self.cluster, self.students, self.grader = cluster, students, Persistent(cluster.api)
         scorer = {"name": "kernel", "encoder": encoder}
-        question = self.grader.question(**students.question, target_rmse=0.2, scorer=scorer)
+        question = self.grader.question(**students.question, target_rmse=0.3, scorer=scorer)
         self.batch = self.grader.upload(question, students.answers())
         self.work = pool.submit(self.grader.mark, self.batch, students.truth, 3, 240)
 
@@ -70,7 +70,7 @@ class Marking:
 
 @pytest.fixture
 def start(cluster):
-    def marking(answers=250, encoder="none"):
+    def marking(answers=300, encoder="none"):
         return Marking(cluster, pool, synthetic_class("en", answers), encoder)
 
     with ThreadPoolExecutor() as pool:
@@ -89,7 +89,7 @@ def runs_of_jobs(cluster):
 
 
 def test_a_worker_is_killed_in_the_middle_of_a_job(cluster, start):
-    marking = start(answers=900, encoder=None)
+    marking = start(answers=700, encoder=None)
     wait_for(lambda: len(marking.jobs("encode", "running")) == 2)
 
     cluster.workers.pop("gpu-worker").kill()

@@ -56,6 +56,7 @@ def _celery(settings: Settings) -> Celery:
         task_acks_late=True,
         task_ignore_result=True,
         worker_prefetch_multiplier=1,
+        worker_cancel_long_running_tasks_on_connection_loss=False,
         worker_hijack_root_logger=False,
         worker_enable_remote_control=False,
         broker_connection_retry_on_startup=True,

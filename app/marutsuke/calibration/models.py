@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import JSON, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -68,6 +69,16 @@ class Prediction(Base):
     decisions: Mapped[Decisions] = mapped_column(JSON)
     confidence: Mapped[float]
     weight: Mapped[float]
+
+
+class KeptForecast(Base):
+    __tablename__ = "kept_forecasts"
+
+    batch_id: Mapped[int] = mapped_column(ForeignKey("batches.id", ondelete="CASCADE"), unique=True)
+    basis: Mapped[datetime]
+    """The batch's `revised_at` when it was made."""
+    model_id: Mapped[int]
+    forecast: Mapped[dict[str, Any]] = mapped_column(JSON)
 
 
 @dataclass(frozen=True)

@@ -28,3 +28,4 @@ def share_out(session: Session, fit: Job, unit_ids: list[int]) -> None:
         chunk.first_unit_id = unit_ids[start]
         chunk.last_unit_id = unit_ids[start : start + CHUNK][-1]
     fit.state, fit.attempts = "queued", 0
+    jobs.request_plan(session, fit.question_id, fit.batch_id or 0)  # It readies the batch's pages.

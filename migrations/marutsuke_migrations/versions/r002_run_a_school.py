@@ -107,6 +107,22 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_known_results")),
         sa.UniqueConstraint("answer_id", name=op.f("uq_known_results_answer_id")),
     )
+    op.create_table(
+        "kept_forecasts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("batch_id", sa.Integer(), nullable=False),
+        sa.Column("basis", sa.DateTime(), nullable=False),
+        sa.Column("model_id", sa.Integer(), nullable=False),
+        sa.Column("forecast", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["batch_id"],
+            ["batches.id"],
+            name=op.f("fk_kept_forecasts_batch_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_kept_forecasts")),
+        sa.UniqueConstraint("batch_id", name=op.f("uq_kept_forecasts_batch_id")),
+    )
     with op.batch_alter_table("credentials", table_kwargs=FRESH_IDS) as batch_op:
         batch_op.add_column(sa.Column("course_id", sa.Integer(), nullable=True))
         batch_op.add_column(sa.Column("access", sa.Text(), server_default="write", nullable=False))

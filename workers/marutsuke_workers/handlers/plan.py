@@ -1,17 +1,17 @@
 """Bring a batch's queue, audit and figures up to date."""
 
-from marutsuke.results.columns import store_columns
-
 from marutsuke.calibration import planning
+from marutsuke.calibration.forecasts import keep_forecast
 from marutsuke.db import find
 from marutsuke.exams import pass_marks, tallies
 from marutsuke.exams.models import Batch
+from marutsuke.results.columns import store_columns
 from marutsuke.webhooks import news
 from marutsuke_workers.attempt import Attempt
 
 
 def run(attempt: Attempt) -> None:
-    batch_id = attempt.job.batch_id or 0
+    batch_id, drafted = attempt.job.batch_id or 0, None
     with attempt.transaction() as session:  # Apart, since it locks all the exam's questions.
         pass_marks.check(session, find(session, Batch, batch_id))
     with attempt.transaction() as session:
@@ -25,5 +25,9 @@ def run(attempt: Attempt) -> None:
             drafted = planning.draft(session, attempt.store, batch)
             attempt.finish(session)
             planning.carry_out(session, drafted)
-    with attempt.transaction() as session:  # Last, so that graders do not wait for it.
+    # What pages will want comes last, so that graders do not wait for it.
+    with attempt.transaction() as session:
         store_columns(session, batch_id)
+    if drafted:
+        with attempt.transaction() as session:
+            keep_forecast(session, drafted.view)
