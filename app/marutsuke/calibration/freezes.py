@@ -141,16 +141,19 @@ def _load(
 ) -> Accepted:
     rows = frozen_rows(session, freeze, rubric)
     units = list(zip(rows.units.tolist(), rows.sizes.tolist(), strict=True))
-    graded = evidence(gradebook, rubric, part, freeze, units, rows.levels)
-    audit = Audit(
-        answers=answers,
-        delta=freeze.delta,
-        worst=part.worst_loss(rows.levels) * rows.sizes,
-        weight=rows.weight,
-        loss=part.loss(rows.levels, graded) * rows.sizes,
-        taken=np.array(freeze.taken, int),
-        drawn=np.array(freeze.drawn, bool),
-    )
+
+    def audit_with(graded: Ints) -> Audit:
+        return Audit(
+            answers=answers,
+            delta=freeze.delta,
+            worst=part.worst_loss(rows.levels) * rows.sizes,
+            weight=rows.weight,
+            loss=part.loss(rows.levels, graded) * rows.sizes,
+            taken=np.array(freeze.taken, int),
+            drawn=np.array(freeze.drawn, bool),
+        )
+
+    graded = evidence(gradebook, rubric, part, freeze, units, rows.levels, audit_with)
     frozen = Frozen(
         tau=freeze.tau,
         units=rows.units,
@@ -158,6 +161,6 @@ def _load(
         levels=rows.levels,
         confidence=rows.confidence,
         estimated_rmse=freeze.estimated_rmse,
-        audit=audit,
+        audit=audit_with(graded),
     )
     return Accepted(freeze, part, rows, frozen, graded)
