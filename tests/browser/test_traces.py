@@ -12,6 +12,9 @@ CENTRE_OF_TEXT = """wanted => {
     const { x, y, width, height } = range.getBoundingClientRect();
     return [x + width / 2, y + height / 2];
 }"""
+WATCH_POINTER = """addEventListener("pointermove", ({ screenX, screenY }) => {
+    window.seen = [screenX / screen.width, screenY / screen.height];
+})"""
 
 
 class Marker:
@@ -85,6 +88,30 @@ def test_pointer_movement_becomes_the_expected_symbols(page, api):
     page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Delete my records").click()
     expect(page.get_by_text("Nothing is recorded about you")).to_be_visible()
+
+
+def test_fixations_find_the_words_in_the_layout_that_the_page_recorded(page, api):
+    marker = Marker(page, api, dwell=True)
+    page.evaluate(WATCH_POINTER)
+    fixations = []
+    for point in marker.level("light", 0), marker.word("日光"), marker.level("light", 2):
+        marker.rest(point)
+        x, y = page.evaluate("seen")
+        fixations.append({"at": page.evaluate("Date.now()"), "duration": 200, "x": x, "y": y})
+    page.clock.run_for(100)
+    page.keyboard.type("2")
+    page.clock.run_for(2000)
+    page.keyboard.type("1")
+    assert marker.finish()["symbols"]["water"][-1] == "P"  # The focus rested on it.
+
+    token = page.locator("meta[name=csrf-token]").get_attribute("content")
+    body = {"space": "screen", "fixations": fixations}
+    page.request.post(
+        f"/api/v1{marker.course}/fixations", data=body, headers={"X-CSRF-Token": token}
+    )
+    trace = marker.trace()
+    assert trace["symbols"]["light"] == ["EB", "NT", "EA"]
+    assert trace["gaze"][1]["word"] == 2
 
 
 def test_by_default_the_page_sends_time_and_choices_alone(page, api):
