@@ -35,7 +35,7 @@ def test_a_site_moves_to_postgres_and_back_with_identical_exports(
     deleted = teacher.upload(question, ["deleted"])
     teacher.call("DELETE", f"/batches/{deleted}")
     site.work()
-    paths = [f"/batches/{each}/export?format=csv" for each in (batch, ids["batch_id"])]
+    paths = [f"/batches/{each}/export?format=csv" for each in (batch, ids["released_batch_id"])]
     paths += [f"/batches/{batch}", f"/batches/{batch}/results"]
     exports, stored = [teacher.send("GET", path).content for path in paths], rows(site)
 

@@ -3,7 +3,7 @@ from sqlalchemy import func, select
 
 from marutsuke.operations.copying import tables
 from tests.support.audits import Auditing
-from tests.support.furnished import furnish
+from tests.support.furnished import STUDENT, furnish
 
 
 def everything(site):
@@ -35,7 +35,7 @@ def test_deleting_a_course_leaves_only_its_people_and_the_other_courses(site, te
 @pytest.mark.both_databases
 def test_no_table_keeps_an_erased_students_id_name_or_words(site, teacher):
     ids = furnish(site, teacher)
-    secrets = (ids["external_id"], ids["student_name"], ids["student_text"])
+    secrets = STUDENT.values()
     assert all(secret in everything(site) for secret in secrets)
 
     teacher.post(f"/courses/{ids['course_id']}/erasures", external_id=ids["external_id"])

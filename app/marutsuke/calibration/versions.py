@@ -32,9 +32,12 @@ def newest_model(session: Session, batch: Batch) -> ModelVersion | None:
 
 def training_job(session: Session, batch: Batch) -> Job | None:
     """What a teacher should know about: a failure that still matters, or else work in progress."""
-    stopped_plans = jobs.jobs_of(session, batch.id, "plan", ["failed"])
-    running = jobs.jobs_of(session, batch.id, "fit", ACTIVE)
-    return next(iter([*_unsuccessful_fits(session, batch), *stopped_plans, *running]), None)
+    # One statement, since every grader's screen asks for it.
+    found = session.scalars(select(Job).filter_by(batch_id=batch.id).order_by(Job.id)).all()
+    failed = [job for job in found if job.kind == "fit" and _is_unsuccessful(job, batch)]
+    stopped_plans = [job for job in found if (job.kind, job.state) == ("plan", "failed")]
+    running = [job for job in found if job.kind == "fit" and job.state in ACTIVE]
+    return next(iter([*failed, *stopped_plans, *running]), None)
 
 
 def retry(session: Session, batch: Batch) -> None:
@@ -62,7 +65,11 @@ def files_in_use(session: Session, question_id: int) -> set[str | None]:
 
 def _unsuccessful_fits(session: Session, batch: Batch) -> list[Job]:
     ended = jobs.jobs_of(session, batch.id, "fit", ["failed", "cancelled"])
-    return [job for job in ended if job.generation == batch.question.generation]
+    return [job for job in ended if _is_unsuccessful(job, batch)]
+
+
+def _is_unsuccessful(job: Job, batch: Batch) -> bool:
+    return job.state in ("failed", "cancelled") and job.generation == batch.question.generation
 
 
 def _newest_first(question_id: int) -> Select[ModelVersion]:

@@ -103,6 +103,6 @@ def _respond(
     if request.url.path.startswith("/api/"):
         problem = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, code=code)
         return JSONResponse(problem.model_dump(), status, headers, MEDIA_TYPE)
-    if status == HTTPStatus.UNAUTHORIZED:
+    if status == HTTPStatus.UNAUTHORIZED and "Authorization" not in request.headers:
         return RedirectResponse(f"/sign-in?{urlencode({'next': request.url.path})}", 303)
     return render(request, "error.html", status, detail=detail)
