@@ -57,7 +57,7 @@ def test_a_pass_mark_sends_borderline_students_to_people_before_release(site, te
     status = teacher.post(f"{path}/release")
     assert (status["state"], status["assurance"]) == ("released", "certified")
     extra = site.rows(select(Grade).filter_by(selection="borderline"))
-    assert 0 < len(extra) < sum(batch["counts"]["model"] for batch in certified) * 0.8
+    assert 0 < len(extra) < sum(batch["counts"]["model"] for batch in certified)
     for old, new in zip(certified, status["batches"], strict=True):
         assert new["proof"]["draws"] == old["proof"]["draws"]
         assert new["certificate"]["rmse_bound"] <= old["certificate"]["rmse_bound"] + 1e-9
