@@ -54,7 +54,7 @@ def near_a_pass_mark(site, teacher):
 
 
 def time_pages(teacher, batch):
-    cursor = teacher.get("/exams/1/gradebook", student="9999", limit=1)["next_cursor"]
+    late = teacher.get("/exams/1/gradebook", student="49999", limit=1)["items"][0]["marks"][0]
     paths = {
         "Status": f"/api/v1/batches/{batch}",
         "Home page": "/",
@@ -62,7 +62,7 @@ def time_pages(teacher, batch):
         "Batch page": f"/batches/{batch}",
         "Exam page": "/exams/1",
         "Gradebook, first page": "/exams/1/gradebook",
-        "Gradebook, a later page": f"/exams/1/gradebook?cursor={cursor}",
+        "Gradebook, a later page": f"/exams/1/gradebook?cursor={late['answer_id'] - 50}",
         "Gradebook, search": "/exams/1/gradebook?student=49999",
     }
 

@@ -66,7 +66,8 @@ def test_pages_of_the_gradebook_hold_every_student_once(site, teacher, exam):
     path, _ = exam
     whole = gradebook(teacher, path)
 
-    assert len(whole) == 6
+    uploaded = ["0429", "429x", "blank", "away", "half", "late"]
+    assert [row["external_id"] for row in whole] == uploaded
     assert gradebook(teacher, path, limit=1) == gradebook(teacher, path, limit=4) == whole
     assert gradebook(teacher, path, student="429", limit=1) == whole[:2]
     assert gradebook(teacher, path, student="%") == []

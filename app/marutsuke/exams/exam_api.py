@@ -69,7 +69,7 @@ def delete_exam(exam: LedExam, session: Db) -> None:
 def get_gradebook(
     exam: LedExam, window: Paging, session: Db, student: StudentSearch = ""
 ) -> Page[StudentOut]:
-    """A row for each student, in order of id."""
+    """A row for each student, in the order of the upload."""
     book, cursor = gradebook_page(session, exam, window, student)
     rows = [
         StudentOut(

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from sqlalchemy import ColumnElement, select, union
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, exists, select
+from sqlalchemy.orm import Session, aliased
 
 from marutsuke.errors import InputError
 from marutsuke.exams import tallies
@@ -82,7 +82,7 @@ def gradebook_of(session: Session, batches: Sequence[Batch]) -> ExamGradebook:
 def gradebook_page(
     session: Session, exam: Exam, window: Window, search: str = ""
 ) -> tuple[ExamGradebook, str | None]:
-    """Students in order of id, and the next cursor: an answer's id, which names nobody in a log."""
+    """In the upload's order, with the next cursor: an answer's id, which names nobody in a log."""
     batches = batches_in(session, exam.id)
     students = _next_students(session, batches, window, search)
     book = gradebook_for(session, batches, students[: window.limit])
@@ -112,20 +112,30 @@ def gradebook_for(
 def _next_students(
     session: Session, batches: Sequence[Batch], window: Window, search: str
 ) -> Sequence[str]:
-    """One more than a page. Each batch's index gives its next few, so no page costs more."""
-    ids = select(Answer.external_id).order_by(Answer.external_id).limit(window.limit + 1)
-    if window.cursor:
-        last = session.get(Answer, min(int(window.cursor), LARGEST_ID))
-        if last is None or last.batch_id not in {batch.id for batch in batches}:
-            raise InputError("This page no longer exists. Start again from the first one.")
-        ids = ids.where(Answer.external_id > last.external_id)
+    """One more than a page: the first batch's students, then those that each next batch adds."""
+    batch_ids = [batch.id for batch in batches]
+    last = session.get(Answer, min(int(window.cursor), LARGEST_ID)) if window.cursor else None
+    if window.cursor and (last is None or last.batch_id not in batch_ids):
+        raise InputError("This page no longer exists. Start again from the first one.")
+    wanted = select(Answer.external_id).order_by(Answer.id)
     if search:
-        ids = ids.where(
+        wanted = wanted.where(
             Answer.external_id.icontains(search, autoescape=True)
             | Answer.name.icontains(search, autoescape=True)
         )
-    merged = union(*(select(ids.filter_by(batch_id=batch.id).subquery()) for batch in batches))
-    return session.scalars(merged.order_by("external_id").limit(window.limit + 1)).all()
+    students: list[str] = []
+    same = aliased(Answer)
+    for at in range(batch_ids.index(last.batch_id) if last else 0, len(batch_ids)):
+        listed = exists().where(
+            same.batch_id.in_(batch_ids[:at]), same.external_id == Answer.external_id
+        )
+        query = wanted.where(Answer.batch_id == batch_ids[at], ~listed)
+        if last and last.batch_id == batch_ids[at]:
+            query = query.where(Answer.id > last.id)
+        students += session.scalars(query.limit(window.limit + 1 - len(students)))
+        if len(students) > window.limit:
+            break
+    return students
 
 
 def _assemble(

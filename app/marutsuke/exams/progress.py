@@ -72,7 +72,8 @@ def _state(session: Session, batch: Batch, tally: Tally, job: Job | None) -> Sta
         return "auditing"
     if tally.checked or batch.outlook.by_hand or batch.outlook.taus:
         return "reviewing"
-    if job and job.state in ACTIVE and not newest_model(session, batch):
+    unplanned = batch.outlook.workload is None
+    if unplanned or (job and job.state in ACTIVE and not newest_model(session, batch)):
         return "preparing"
     return "teaching"
 
