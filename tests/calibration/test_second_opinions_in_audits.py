@@ -42,17 +42,17 @@ def test_a_second_opinion_can_raise_the_bound_but_never_lower_it(site, teacher, 
     assert audit.bound > before
 
 
-def test_settling_an_answer_that_was_never_drawn_leaves_the_bound_alone(site, teacher, audit):
-    marker, text = site.marker(teacher, audit.question), audit.undrawn()
-    audit.agree(teacher.claim(audit.batch, 50))
-    elsewhere = teacher.upload(audit.question, [text], target_rmse=0)
-    (task,) = teacher.claim(elsewhere)
-    first = teacher.grade(task, audit.predicted[text])
-    before = audit.bound
+def test_an_error_that_is_settled_beyond_the_last_bet_does_not_lower_the_bound(
+    site, teacher, audit
+):
+    marker = site.marker(teacher, audit.question)
+    *prefix, _still_out, last = teacher.claim(audit.batch, 50)
+    *_, first = audit.agree([*prefix, last])
+    text, before = last["text"], audit.bound
 
-    teacher.post(f"/batches/{elsewhere}/second-looks", grade_ids=[first["id"]])
-    marker.grade(*marker.claim(elsewhere), audit.opposite(text))
-    teacher.grade(*teacher.get(f"/batches/{elsewhere}/referrals")["items"], audit.opposite(text))
+    teacher.post(f"{audit.path}/second-looks", grade_ids=[first["id"]])
+    marker.grade(*marker.claim(audit.batch), audit.opposite(text))
+    settle(audit, audit.opposite(text))
 
     assert (audit.bound, audit.result(text)["scores"]) == (before, audit.opposite(text))
 

@@ -1,5 +1,7 @@
 """Double marking, and what it shares with second looks."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from sqlalchemy import update
 
@@ -130,3 +132,22 @@ def test_the_share_is_met_even_if_chosen_afterwards(teacher, marker, question, a
     arrange(double_share=0.25)
 
     assert 4 <= len(teacher.claim(batch, 20)) <= 6
+
+
+@pytest.mark.both_databases
+def test_a_team_at_once_marks_each_answer_twice_while_plans_run(site, teacher, question, arrange):
+    arrange(double_share=1, check_share=0.3)
+    teacher.post(f"/questions/{question['id']}/check-answers", text="known", scores=FULL)
+    texts = [f"answer {number}" for number in range(16)]
+    batch = teacher.upload(question, texts)
+    markers = [site.marker(teacher, question) for _ in range(4)]
+
+    def work(marker):
+        return marker.mark(batch, dict.fromkeys([*texts, "known"], FULL), limit=2, seconds=120)
+
+    with ThreadPoolExecutor(4) as pool:
+        shares = list(pool.map(work, markers))
+
+    assert all(len(share) == len(set(share)) for share in shares)
+    real = [text for share in shares for text in share if text != "known"]
+    assert sorted(real) == sorted(texts * 2)

@@ -22,7 +22,7 @@ def evidence(
     freeze: Freeze,
     units: Sequence[tuple[int, int]],
     predicted: Ints,
-    audit_with: Callable[[Ints], Audit] | None = None,
+    audit_with: Callable[[Ints], Audit],
 ) -> Ints:
     """The levels that count for each frozen unit, given as its id and size; UNJUDGED if none yet.
 
@@ -58,11 +58,7 @@ def evidence(
         for index in np.argsort(loss, kind="stable"):
             if positions[index] not in not_yet_blind:
                 counted[positions[index]] = opinions[index]
-    return (
-        _with_settlements(counted, settlements, part, predicted, audit_with)
-        if audit_with
-        else counted
-    )
+    return _with_settlements(counted, settlements, part, predicted, audit_with)
 
 
 def _with_settlements(

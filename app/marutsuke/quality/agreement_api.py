@@ -5,7 +5,7 @@ from sqlalchemy import exists, select
 
 from marutsuke.accounts.auth import Caller
 from marutsuke.accounts.courses import role_in
-from marutsuke.accounts.models import User
+from marutsuke.accounts.models import CourseRole, User
 from marutsuke.db import find, not_found
 from marutsuke.exams.api import LedBatch
 from marutsuke.quality import agreement, graders
@@ -23,7 +23,7 @@ def _question_and_grader(
     question_id: PathId, user_id: PathId, session: Db, user: Caller
 ) -> tuple[Question, User]:
     """Graders may see their own figures. A teacher sees those of members, past and present."""
-    needs = "reviewer" if user_id == user.id else "teacher"
+    needs: CourseRole = "reviewer" if user_id == user.id else "teacher"
     question = open_question(session, user, question_id, needs)
     grader = find(session, User, user_id)
     has_marked = exists().where(Grade.question_id == question.id, Grade.grader_id == grader.id)

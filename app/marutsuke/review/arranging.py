@@ -28,6 +28,6 @@ def change(session: Session, question: Question, changes: Mapping[str, Any]) -> 
                 claims.release(session, batch, holder.id)
         if new.double_share != old.double_share:
             opinions.follow_share(session, batch)
-        if new.blind_share != old.blind_share:
+        if (new.double_share, new.check_share) != (old.double_share, old.check_share):
             jobs.request_plan(session, question.id, batch.id)
     return new

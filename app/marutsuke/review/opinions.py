@@ -5,13 +5,14 @@ task for the lead is opened, and only the lead's grade stands.
 """
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, exists, insert, select, update
+from sqlalchemy import ColumnElement, Row, exists, insert, select, update
 from sqlalchemy.orm import Session, aliased
 
 from marutsuke.db import find, now
 from marutsuke.exams.models import Batch
+from marutsuke.jobs import service as jobs
 from marutsuke.questions.models import rubric_of
 from marutsuke.questions.rubrics import Decisions
 from marutsuke.review.comparing import differ
@@ -27,7 +28,10 @@ LOOKED_AT: ColumnElement[bool] = exists().where(
 
 
 def task_for(
-    selection: Literal["double", "second_look"], first: Grade, size: int, spared: list[str]
+    selection: Literal["double", "second_look"],
+    first: Grade | Row[*tuple[Any, ...]],
+    size: int,
+    spared: list[str],
 ) -> dict[str, object]:
     """The row of a second opinion's task. It goes ahead of first marks, to finish with them."""
     return {
@@ -72,14 +76,14 @@ def follow_share(session: Session, batch: Batch) -> None:
     if not batch.question.marking.double_share:
         return
     marked = (
-        select(Grade, Task.size, Task.spared)
+        select(Grade.id, Grade.batch_id, Grade.unit_id, Grade.grader_id, Task.size, Task.spared)
         .join(Task, Task.grade_id == Grade.id)
         .where(Task.batch_id == batch.id, Task.state == "done", Task.selection.in_(PLANNED))
         .where(Grade.era == batch.era, ~exists().where(_look.first_grade_id == Grade.id))
     )
     if rows := [
-        task_for("double", first, size, spared)
-        for first, size, spared in session.execute(marked)
+        task_for("double", first, first.size, first.spared)
+        for first in session.execute(marked)
         if _is_doubled(batch, first.unit_id or 0)
     ]:
         session.execute(insert(Task), rows)
@@ -94,6 +98,7 @@ def call_off(session: Session, batch: Batch, *, differences_too: bool) -> None:
         .where(Task.selection.in_(selections))
         .values(state="superseded", claimed_until=None)
     )
+    jobs.request_plan(session, batch.question_id, batch.id)
 
 
 def _is_doubled(batch: Batch, unit_id: int) -> bool:
