@@ -1,7 +1,8 @@
 """What the benchmarks of the running service share: a server, and a graded file as a class."""
 
+import re
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import product
 from pathlib import Path
 
@@ -35,6 +36,17 @@ def fresh_cluster(**settings):
             Process([*MARUTSUKE, "worker"], server.environment),
         ):
             yield server, api
+
+
+def peak_megabytes(pid):
+    """The most memory that this process, or any one child of it, has held."""
+    peaks = []
+    for file in Path("/proc").glob("[0-9]*/status"):
+        with suppress(OSError):
+            status = dict(re.findall(r"(Pid|PPid|VmHWM):\s*(\d+)", file.read_text()))
+            if str(pid) in (status["Pid"], status["PPid"]):
+                peaks.append(int(status.get("VmHWM", 0)) / 1024)
+    return max(peaks)
 
 
 def reviewer_tokens(server, course_id, count):

@@ -1,31 +1,30 @@
-"""How long each call takes on a small batch and on the largest.
+"""How long everything takes at each size, from starting the server on. Linux only, for the memory.
 
-python -m benchmarks.service_speed FILE
+python -m benchmarks.service_speed FILE [--sizes 40 2000 10000 100000] [--words N] [--encoder none]
 
-The batches are the file's answers, each joined with another to make them all different. A tenth
-come graded. There is no encoder: encoding has a benchmark of its own.
+The batches are the file's answers, each joined to the start of another to make them all different.
+A tenth come graded, 1,000 at most. Every page and every GET of the API is timed.
 """
 
+import argparse
+import re
 import statistics
-import sys
+import tempfile
 import time
+import tomllib
+from collections import defaultdict
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from benchmarks.service import class_of, fresh_server
-from tests.support.classes import Class
+from benchmarks.graded_sets import print_row
+from benchmarks.service import class_of, enlarged, fresh_server, peak_megabytes
 from tests.support.servers import wait_for
 
-SIZES = (2_000, 50_000)
+ROUTES = Path(__file__).parents[1] / "tests" / "accounts" / "routes.toml"
 
 
-def enlarged(students, size):
-    texts = list(students.truth)
-    pairs = [(texts[n % len(texts)], texts[n // len(texts)][:40]) for n in range(size)]
-    truth = {f"{text} {tail}".strip(): students.truth[text] for text, tail in pairs}
-    return Class(students.question, {f"s{n}": text for n, text in enumerate(truth)}, truth)
-
-
-def seconds(call, repeats=3):
+def seconds(call, repeats=1):
     def once():
         started = time.perf_counter()
         call()
@@ -34,48 +33,72 @@ def seconds(call, repeats=3):
     return statistics.median(once() for _ in range(repeats))
 
 
-def measure(api, students):
+def addresses(ids):
+    """By route, for those that need no other ids than these."""
+    for routes in tomllib.loads(ROUTES.read_text(encoding="utf-8")).values():
+        for route in (each for each in routes if re.match("/(?!static)|GET ", each)):
+            with suppress(KeyError):
+                yield route, route.replace("GET ", "/api/v1").replace(":path", "").format(**ids)
+
+
+def measure(server, api, students):
     question = api.question(**students.question)
-    answers = students.answers(graded=len(students.texts) // 10)
-    timings = {"Upload, as JSON": seconds(lambda: api.upload(question, answers), 1)}
-    batch = api.get(f"/questions/{question['id']}/batches")[0]["id"]
-    path = f"/batches/{batch}"
+    answers = students.answers(graded=min(len(students.texts) // 10, 1000))
+    yield "Upload and store", seconds(lambda: api.upload(question, answers))
+    (status,) = api.get(f"/questions/{question['id']}/batches")
+    batch = status["id"]
 
-    def page(address):
-        return lambda: api.http.get(address, headers=api.headers).raise_for_status()
-
-    def trained():
+    def scored():
         time.sleep(0.5)
-        return api.get(f"/questions/{question['id']}/models")
+        return (status := api.batch(batch))["by_hand"] or (status["taus"] and not status["behind"])
 
-    timings["First model"] = seconds(lambda: wait_for(trained, 600), 1)
-    wait_for(lambda: api.batch(batch)["taus"])
-    for name, call in {
-        "Status": lambda: api.batch(batch),
-        "Forecast": lambda: api.get(f"{path}/forecast"),
-        "All results": lambda: api.results(batch),
-        "Results page": page(f"{path}/results"),
-        "Export, CSV": page(f"/api/v1{path}/export?format=csv"),
-        "Export, xlsx": page(f"/api/v1{path}/export"),
-    }.items():
-        timings[name] = seconds(call)
-    timings["Claim 20 answers"] = seconds(lambda: api.claim(batch, 20))
-    tasks = api.claim(batch, 20)
-    timings["Save a grade"] = seconds(
-        lambda: api.grade(task := tasks.pop(), students.truth[task["text"]]), len(tasks)
-    )
-    return timings
+    yield "Encode, train and score", seconds(lambda: wait_for(scored, 3600))
+    yield "Claim 20 answers", seconds(lambda: api.claim(batch, 20), 3)
+    task, *tasks = api.claim(batch, 20)
+
+    def save():
+        api.grade(task := tasks.pop(), students.truth[task["text"]])
+
+    yield "Save a grade", seconds(save, len(tasks))
+    time.sleep(2 + len(answers) / 5000)  # The workers catch up.
+    ids = {"course_id": question["course_id"], "question_id": question["id"], "user_id": 1}
+    ids |= {"exam_id": status["exam_id"], "batch_id": batch, "task_id": task["id"]}
+    for route, address in addresses(ids | {"answer_id": len(answers), "external_id": "s1"}):
+        fetch = partial(api.http.get, address, headers=api.headers)
+        first = seconds(fetch)
+        again = seconds(fetch, 3 if first < 1 else 1)
+        yield f"`{route}`", again
+        if first > max(2 * again, 0.3):
+            yield f"`{route}`, the first time", first
+    yield "All results, page by page", seconds(lambda: api.results(batch))
+    with tempfile.TemporaryDirectory() as folder:
+        Path(file := f"{folder}/answers.csv").write_bytes(students.csv())
+        for command in (["--help"], ["inspect", file, "--json"], ["backup", f"{folder}/site.zip"]):
+            yield f"`marutsuke {command[0]}`", seconds(partial(server.cli, *command))
+    yield "Largest process, in GB", peak_megabytes(server.process.pid) / 1000
 
 
-def main(file):
-    columns = []
-    for size in SIZES:
-        with fresh_server(encoder="none") as (_, api):
-            columns.append(measure(api, enlarged(class_of(file), size)))
-    print(f"| Seconds | {' | '.join(f'{size:,} answers' for size in SIZES)} |")
-    for name in columns[0]:
-        print(f"| {name} | {' | '.join(f'{column[name]:.3f}' for column in columns)} |")
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("file", type=Path)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[40, 2_000, 10_000, 100_000])
+    parser.add_argument("--words", type=int, help="Cut the answers short, to encode them sooner.")
+    parser.add_argument("--encoder", default="", help="By default the default one.")
+    parser.add_argument("--slower-than", type=float, default=0.1, help="Leave out quicker routes.")
+    options = parser.parse_args()
+    rows = defaultdict(dict)
+    for size in options.sizes:
+        students = enlarged(class_of(options.file), size, options.words)
+        with fresh_server(encoder=options.encoder) as (server, api):
+            server.kill()
+            rows["Start the server"][size] = seconds(server.start)
+            for name, figure in measure(server, api, students):
+                rows[name][size] = figure
+    print_row(["Seconds", *(f"{size:,} answers" for size in options.sizes)])
+    for name, row in rows.items():
+        if not re.match("`(/|GET )", name) or max(row.values()) > options.slower_than:
+            print_row([name, *(row.get(size, "") for size in options.sizes)])
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()
