@@ -32,7 +32,8 @@ def test_an_upheld_appeal_changes_the_export_and_offers_the_answers_like_it(mark
     assert [each["name"] for each in related["identical"]] == ["Doi"]
     assert [each["name"] for each in related["similar"]] == ["Endo"]
     assert "Give them the same mark" in page(teacher, appeal)
-    assert teacher.post(f"{appeal}/extension")["identical"] == []
+    teacher.post(f"{appeal}/extension")
+    assert teacher.get(f"{appeal}/related")["identical"] == []
     assert [row["Total"] for row in teacher.export(marked.batch)][2:5] == ["1", "1", "0"]
     assert "was upheld" in teacher.get(f"{marked.answer('s3')}/history")[-1]["reason"]
 

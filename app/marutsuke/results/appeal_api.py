@@ -96,12 +96,11 @@ def list_related_answers(appeal: LedAppeal, session: Db) -> RelatedAnswers:
     return related_answers(session, appeal)
 
 
-@router.post("/appeals/{appeal_id}/extension")
-def extend_appeal(appeal: LedAppeal, session: Db, user: Caller, _: Gettext) -> RelatedAnswers:
+@router.post("/appeals/{appeal_id}/extension", status_code=204)
+def extend_appeal(appeal: LedAppeal, session: Db, user: Caller, _: Gettext) -> None:
     """Give the upheld answer's mark to the batch's identical answers that have less."""
     reason = _("Appeal {number} was upheld on an identical answer.").format(number=appeal.id)
     extend(session, user, appeal, reason)
-    return related_answers(session, appeal)
 
 
 def _describe(session: Session, appeal: Appeal, leads: bool) -> AppealOut:

@@ -47,7 +47,7 @@ _lock = Lock()
 
 
 def columns_of(session: Session, batch: Batch) -> Rows:
-    """Shared between requests, so never change it."""
+    """Shared between requests: never change it, or ask for it after an uncommitted grade."""
     return _current(session, batch).rows
 
 
