@@ -25,6 +25,10 @@ def test_an_accent_far_into_the_file_decides_the_encoding():
     assert cells_of(read_table(text.encode("cp1252")))[-1] == ["x1", "café"]
 
 
+def test_plain_ascii_is_called_utf8():
+    assert table_of("id,answer\n1,a\n").encoding == "utf-8"
+
+
 def test_shift_jis_means_what_excel_writes():
     assert read_table(JAPANESE.encode("cp932"), encoding="Shift_JIS").encoding == "cp932"
 

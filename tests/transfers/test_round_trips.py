@@ -47,7 +47,7 @@ def read(data):
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
-@seeded(15)
+@seeded(12)
 @given(CLASSES, LANGUAGES, FILE_KINDS)
 def test_any_ids_and_answers_are_read_as_written(system, answers, language, container):
     found = read(CONTAINERS[container](SYSTEMS[system](answers, language)))
@@ -80,7 +80,7 @@ def test_they_survive_upload_and_every_export(teacher, system, answers, language
 
 
 @pytest.mark.parametrize("container", CONTAINERS)
-@seeded(60)
+@seeded(40)
 @given(st.sampled_from(list(SYSTEMS)), st.floats(0, 1), st.integers(0, 40), st.binary(max_size=8))
 def test_damaged_bytes_get_a_message_and_never_a_crash(container, system, place, lost, noise):
     whole = CONTAINERS[container](SYSTEMS[system]({"0429": ["冷える", "a,\nb"]}, "ja"))

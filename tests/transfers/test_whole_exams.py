@@ -53,9 +53,13 @@ def test_one_upload_and_full_marks_make_an_exam_that_can_be_marked(site, teacher
     ]
 
 
-def test_confirmed_marks_are_worth_what_the_teacher_said(teacher):
+def test_confirmed_marks_are_worth_what_the_teacher_said(teacher, course):
     questions = [{"max_points": 3, "every_point": True}, {"partial_points": 1}]
-    exam = upload_exam(teacher, EXAM, questions=questions, confirm_scores=True)
+    path, options = f"/courses/{course}/previews", {"questions": questions, "confirm_scores": True}
+    assert sent(teacher, "POST", path, EXAM, **options)["problem"] is None
+    assert "Row 2" in sent(teacher, "POST", path, EXAM.replace("△", "3"), **options)["problem"]
+
+    exam = upload_exam(teacher, EXAM, course, **options)
     assert totals(teacher, exam) == [[3, 0], [1, 0]]
     assert len(levels(teacher, exam["batches"][0])) == 4
 
@@ -170,6 +174,14 @@ def test_a_workbook_with_a_sheet_for_each_class_gets_a_question(teacher, course)
     exam = upload_exam(teacher, data, course, sheet="1組", max_points=1)
     sent(teacher, "PATCH", f"/exams/{exam['id']}/answers", data, sheet="2組")
     assert list(teacher.results(exam["batches"][0]["id"])) == ["101", "201"]
+
+
+def test_rows_without_ids_can_be_added_but_not_replaced(teacher):
+    exam = upload_exam(teacher, "answer\nfirst\n", max_points=1)
+    path = f"/exams/{exam['id']}/answers"
+    assert "no ids" in send_file(teacher, "PATCH", path, "answer\nlate\n").text
+    sent(teacher, "PATCH", path, "answer\nfirst\nlate\n")
+    assert [row["Answer"] for row in teacher.export(exam["batches"][0]["id"])] == ["first", "late"]
 
 
 def test_only_the_update_route_replaces_an_answer(teacher):

@@ -57,13 +57,14 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
 
 
 def _detected(data: bytes) -> str | None:
-    return chardet.detect(
+    found = chardet.detect(
         data,
         max_bytes=MAX_FILE_BYTES,
-        include_encodings=ENCODINGS,
+        include_encodings=("ascii", *ENCODINGS),
         compat_names=False,
         no_match_encoding=None,
     )["encoding"]
+    return "utf-8" if found == "ascii" else found
 
 
 def _chosen(encoding: str) -> str:

@@ -53,5 +53,5 @@ def canvas_gradebook(title: str, maximum: float, students: Sequence[StudentTotal
 def _id_number(student: StudentTotal) -> str | None:
     """The school's number. Canvas's own id is none: it could be another student's."""
     keys, own = student.keys, student.external_id
-    is_foreign = "@" in own or own == keys.get("canvas_id")
+    is_foreign = own in (student.email, keys.get("canvas_id"))
     return keys.get("id_number") or keys.get("sis_user_id") or (None if is_foreign else own)

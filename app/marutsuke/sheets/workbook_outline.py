@@ -33,7 +33,8 @@ def string_lengths(part: bytes) -> list[int] | None:
     start = _STRINGS_START.match(part)
     if start is None:
         return None
-    lengths, at = [], start.end()
+    lengths: list[int] = []
+    at = start.end()
     while len(lengths) <= MOST_CELLS and (string := _STRING.match(part, at)):
         lengths.append(string.end() - at)
         at = string.end()

@@ -65,7 +65,7 @@ def match_questions(
 
 def likely_question(found: SheetQuestion, questions: Sequence[Question]) -> Question | None:
     """A suggestion only: this term's 問1 is seldom last term's, yet would inherit its grades."""
-    wanted = fold(found.prompt or found.title)
+    wanted = fold(found.prompt or found.title) or None
     newest_first = reversed(questions)
     return next((it for it in newest_first if wanted in (fold(it.prompt), fold(it.title))), None)
 

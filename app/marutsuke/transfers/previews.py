@@ -14,7 +14,7 @@ from marutsuke.sheets.roll import RepeatedIdError
 from marutsuke.sheets.score_columns import score_distribution
 from marutsuke.sheets.table import ENCODINGS
 from marutsuke.transfers.replies import Change, DifferenceOut, Figures, LeftOutRow
-from marutsuke.transfers.storing import answers_for
+from marutsuke.transfers.storing import answers_for, check_matched
 from marutsuke.transfers.uploads import NearIdsError, OpenFile, SeveralSheetsError
 from marutsuke.web.language import Translate
 
@@ -22,7 +22,11 @@ PREVIEW_ROWS = 8
 PREVIEW_CHARACTERS = 200
 PREVIEW_SCORES = 15
 PREVIEW_CHANGES = 100
-_SETTLED_BY = {SeveralSheetsError: "sheet", RepeatedIdError: "attempts", NearIdsError: "near_ids"}
+_SETTLED_BY: dict[object, str] = {
+    SeveralSheetsError: "sheet",
+    RepeatedIdError: "attempts",
+    NearIdsError: "near_ids",
+}
 
 
 def describe_file(
@@ -68,6 +72,7 @@ def count_answers(
         figures.distinct, figures.blank = len(set(trimmed) - {""}), trimmed.count("")
         if batch:
             difference = compare(session, batch, answers_for(session, file, columns, batch))
+            check_matched(columns, difference)
             figures.difference = describe_difference(session, batch, difference, stored=False)
         elif columns.outside or (columns.scores and file.options.confirm_scores):
             file.answers(columns, levels)

@@ -2,8 +2,7 @@
 
 from marutsuke.errors import InputError
 from marutsuke.questions.rubric_edits import build_rubric
-from marutsuke.questions.rubrics import StoredRubric
-from marutsuke.questions.schemas import ItemIn, LevelIn
+from marutsuke.questions.schemas import ItemIn, LevelIn, QuestionChange
 from marutsuke.sheets.answers import Levels
 from marutsuke.sheets.scores import Mark
 from marutsuke.transfers.schemas import QuestionChoice
@@ -13,7 +12,7 @@ ITEM_KEY = "score"
 
 
 def quick_levels(choice: QuestionChoice) -> Levels:
-    return levels_of(build_rubric([quick_item(choice, "")], StoredRubric(()), version=1))
+    return levels_of(build_rubric(QuestionChange(items=[quick_item(choice, "")])))
 
 
 def quick_item(choice: QuestionChoice, title: str) -> ItemIn:

@@ -25,7 +25,7 @@ class ColumnsIn(Body):
     name: Position | None = None
     scores: dict[Line, Position] = Field(default_factory=dict)
     outside: tuple[Position, ...] = ()
-    only: tuple[Position, str] | None = Field(
+    only: tuple[Position, Prose] | None = Field(
         None, description="Read only the rows that have this value in this column."
     )
     also: tuple[tuple[Position, Position], ...] = Field(

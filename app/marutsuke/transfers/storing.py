@@ -6,6 +6,7 @@ from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
 from marutsuke.accounts.models import User
+from marutsuke.errors import InputError
 from marutsuke.exams import intake
 from marutsuke.exams.difference import Difference, answer_ids, students_in
 from marutsuke.exams.models import Batch
@@ -36,8 +37,19 @@ def put_question(
 ) -> Difference:
     answers = answers_for(session, file, question.columns, batch)
     difference = intake.put_answers(session, user, batch, answers, file.options.random_sample)
+    check_matched(question.columns, difference)
     remember(session, file, question, batch)
     return difference
+
+
+def check_matched(columns: Columns, difference: Difference) -> None:
+    """Without ids, another text in a row is more likely another student than a correction."""
+    if difference.changed and not columns.ids:
+        raise InputError(
+            "Row {row} differs from before, and the file has no ids to tell whose it is. "
+            "Choose an id column, or keep the earlier rows where they were.",
+            row=difference.changed[0][0].external_id,
+        )
 
 
 def remember(session: Session, file: OpenFile, question: SheetQuestion, batch: Batch) -> None:

@@ -96,7 +96,10 @@ function showReading(preview) {
   for (const name of ["sheet", "attempts", "near_ids"])
     fields[name].ariaInvalid = String(name === preview.asks);
   showLeftOut(preview.left_out);
-  Object.assign(byId("problem"), { textContent: preview.problem, hidden: !preview.problem });
+  const problem = byId("problem");
+  const isNew = preview.problem && preview.problem !== problem.textContent;
+  Object.assign(problem, { textContent: preview.problem, hidden: !preview.problem });
+  if (isNew) problem.scrollIntoView({ block: "nearest" });
   byId("preview").hidden = false;
 }
 
