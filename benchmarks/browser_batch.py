@@ -15,12 +15,12 @@ from tests.support.browsing import chromium, mark_by_keyboard, next_answer, sign
 PACED_ANSWERS = 150
 PACE_SECONDS = 0.5  # Quicker than anyone reads.
 
-# From Enter going down until the frame with another answer in it has been painted.
+# From the key that saves going down until the frame with another answer in it has been painted.
 STOPWATCH = """() => {
     window.waits = [];
     let pressed = null;
     addEventListener("keydown", (event) => {
-        if (event.key === "Enter") pressed = event.timeStamp;
+        pressed = event.timeStamp;
     }, true);
     new MutationObserver(() => {
         const since = pressed;
@@ -55,7 +55,7 @@ def main(file):
                 print(f"Encoding ended after {encoded_at:.0f} s and {len(marked)} grades")
         waits = page.evaluate("waits")
         median, high, worst = np.percentile(waits, [50, 95, 100])
-        print(f"Enter to next answer, {len(waits)} times: median {median:.0f} ms, ", end="")
+        print(f"Key to next answer, {len(waits)} times: median {median:.0f} ms, ", end="")
         print(f"95th percentile {high:.0f} ms, worst {worst:.0f} ms")
 
         marked += mark_by_keyboard(page, students.truth)

@@ -28,7 +28,7 @@ class Studio:
         path = IMAGES / self.language / f"{name}.png"
         path.parent.mkdir(parents=True, exist_ok=True)
         small = Image.open(io.BytesIO(picture)).convert("RGB")
-        small.quantize(_COLOURS, Image.Quantize.FASTOCTREE).save(path, optimize=True)
+        small.quantize(_COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=1).save(path, optimize=True)
 
 
 def studios():

@@ -2,6 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.screens import Screen
+from tests.support.browsing import next_answer
+from tests.support.uploads import upload_exam
 
 MARKS = [{"points": points, "label": mark} for points, mark in ((0, "×"), (5, "△"), (10, "○"))]
 
@@ -125,3 +127,14 @@ def test_similar_answers_are_shown_with_their_scores(page, api):
     expect(page.get_by_role("dialog")).to_contain_text("Pass this answer to the teacher")
     page.keyboard.press("1")
     expect(page.locator("#undo")).to_be_disabled()
+
+
+def test_finishing_one_question_leads_on_to_the_exams_next(page, api):
+    rows = [["ID", "Question 1", "Question 2"], ["0429", "steam", "ice"]]
+    exam = upload_exam(api, rows, questions=[{"max_points": 2}] * 2)
+    page.goto(f"/batches/{exam['batches'][1]['id']}/grade")
+    next_answer(page)
+    page.keyboard.press("m")
+    expect(page.get_by_role("link", name="Next question: Question 1")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.locator("#answer")).to_have_text("steam")

@@ -1,47 +1,10 @@
-"""Whole jobs in Chromium, with the default encoder."""
-
-import re
+"""A teacher's smaller errands in Chromium."""
 
 from playwright.sync_api import expect
 
-from tests.support.browsing import PASSWORD, download_csv, mark_by_keyboard, next_answer, upload
-from tests.support.classes import synthetic_class
+from tests.support.browsing import PASSWORD, download_csv, next_answer
 
 HOSTILE = '<img src=x onerror="document.title=1"><script>document.title=1</script> {{7*7}} {count}'
-
-
-def test_from_an_empty_course_to_a_released_export(page):
-    students = synthetic_class("en", 320)
-    page.get_by_label("Course name").fill("Science")
-    page.get_by_role("button", name="New course").click()
-    page.locator("section", has_text="Science").get_by_text("New question").click()
-    page.get_by_label("Title").fill("The cold can")
-    for index, item in enumerate(students.question["items"]):
-        if index:
-            page.get_by_text("Add an item").click()
-        card = page.locator("fieldset").nth(index)
-        for place, level in enumerate(item["levels"]):
-            if place > 1:
-                card.get_by_text("Add a level").click()
-            card.get_by_label("Points").nth(place).fill(f"{level['points']:g}")
-    page.get_by_role("button", name="Save").click()
-    page.wait_for_url("**/upload")
-    page.evaluate("document.querySelector('[name=target_rmse]').value *= 2")
-    upload(page, "class.csv", students.csv())
-
-    page.get_by_text("Mark answers").click()
-    truth = {text: dict(zip("AB", s.values(), strict=True)) for text, s in students.truth.items()}
-    marked = mark_by_keyboard(page, truth)
-    page.get_by_text("See the results").click()
-    page.get_by_text("Release the marks").click()
-    expect(page.locator("h1")).to_contain_text(re.compile(r"Released\s+Certified"))
-
-    rows = download_csv(page)
-    students.check_export(rows)
-    assert len(marked) == len(set(marked)) == sum(row["Source"] == "human" for row in rows)
-    assert any(row["Source"] == "model" for row in rows)
-    page.get_by_role("link", name="Certificate").click()
-    expect(page.locator(".draws li").first).to_be_visible()
 
 
 def test_the_upload_page_names_a_bad_cell_and_takes_grades_once_confirmed(page, api):

@@ -16,6 +16,7 @@ _BROWSERS = (
     "google-chrome",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
+_MOST_TABS = 120
 _NEXT = """last => {
     const { view } = document.getElementById("grading").dataset;
     const { dataset, textContent } = document.getElementById("answer");
@@ -49,7 +50,12 @@ def signed_in(browser, server, link):
 
 
 def check_accessibility(page):
-    """Fail on any serious axe-core finding in the page as it is now, in light and in dark."""
+    findings = serious_findings(page)
+    assert not findings, "\n".join(findings)
+
+
+def serious_findings(page):
+    """What axe-core makes of the page as it is now, in light and in dark."""
     findings = []
     for scheme, rules in (("dark", {"runOnly": ["color-contrast"]}), ("light", {})):
         page.emulate_media(color_scheme=scheme)
@@ -60,7 +66,28 @@ def check_accessibility(page):
             if violation["impact"] in ("serious", "critical")
             for node in violation["nodes"]
         ]
-    assert not findings, "\n".join(findings)
+    return findings
+
+
+def tab_to(page, control):
+    """Reach a control with the Tab key alone."""
+    control.wait_for()
+    for _ in range(_MOST_TABS):
+        if control.evaluate("control => control === document.activeElement"):
+            return
+        page.keyboard.press("Tab")
+    raise AssertionError(f"The keyboard cannot reach {control}")
+
+
+def activate(page, role, name):
+    tab_to(page, page.get_by_role(role, name=name).last)
+    page.keyboard.press("Enter")
+
+
+def type_into(page, field, text):
+    tab_to(page, field)
+    page.keyboard.press("ControlOrMeta+A")
+    page.keyboard.type(text)
 
 
 def upload(page, name, content):
@@ -72,8 +99,13 @@ def upload(page, name, content):
 
 def download_csv(page):
     with page.expect_download() as download:
-        page.get_by_role("link", name="Export as CSV").click()
+        activate(page, "link", "Export as CSV")
     return read_csv(download.value.path().read_bytes())
+
+
+def answer_now(page):
+    """The answer on the grading screen: False while it waits, and empty when all is marked."""
+    return page.evaluate(_NEXT, None)
 
 
 def next_answer(page, last=None):
@@ -82,10 +114,17 @@ def next_answer(page, last=None):
 
 
 def mark_by_keyboard(page, truth, most=None):
-    """Type each answer's points and Enter. Returns the texts that were marked."""
+    """Returns the texts that were marked."""
     marked, answer = [], None
     while len(marked) != most and (answer := next_answer(page, answer)):
-        digits = "".join(f"{truth[answer['text']][key]:g}" for key in answer["asked"])
-        page.keyboard.type(f"{digits}\n")
-        marked.append(answer["text"])
+        marked.append(type_scores(page, answer, truth))
     return marked
+
+
+def type_scores(page, answer, truth):
+    """A key for each item, and Enter if there are several. Returns the answer's text."""
+    digits = "".join(f"{truth[answer['text']][key]:g}" for key in answer["asked"])
+    page.keyboard.type(digits if len(answer["asked"]) == 1 else f"{digits}\n")
+    if page.locator("#many").is_visible():
+        page.keyboard.press("Enter")
+    return answer["text"]

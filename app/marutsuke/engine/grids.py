@@ -15,12 +15,13 @@ from marutsuke.engine.likeness import vectors
 
 LARGEST_GRID = 12
 
-_RIDGE = 0.4
+_RIDGE = 0.25
 _OUTCOMES_TRIED = 12
 _LIKENESS_WEIGHT = 0.05  # It only breaks ties.
 _LEAST_LIKENESS = 0.8
 _LEAST_FIT = 0.5
-_ENOUGH_SEEN = 0.35
+_ENOUGH_SEEN = 0.5  # Of the texts.
+_SHARES = (0.64, 0.27, 0.09)
 _CHARACTER_GRAMS, _LETTER_GRAMS = (1, 2, 3), (3, 4, 5)
 
 
@@ -32,13 +33,22 @@ def next_grid(
     `levels` is shaped (graded, items). The surest grid comes first: the doubtful answers gain most
     from waiting for more grades.
     """
-    sizes = _CHARACTER_GRAMS if language.startswith(("ja", "zh", "ko")) else _LETTER_GRAMS
-    rows = vectors([*waiting, *graded], rarity=0, sizes=sizes)
+    rows = _features([*waiting, *graded], language)
     ours, known = rows[: len(waiting)], rows[len(waiting) :]
     members = _by_grades(ours, known, levels) if len(graded) else _by_likeness(ours)
     likeness = _likeness(ours[members], ours[members])
     typical = likeness.sum(axis=1).argmax()
     return [int(row) for row in members[np.argsort(-likeness[typical], kind="stable")]]
+
+
+def _features(texts: Sequence[str], language: str) -> sparse.csr_array:
+    """Rows of length 1, made of all a text's n-grams, its rare ones, and how long it is."""
+    sizes = _CHARACTER_GRAMS if language.startswith(("ja", "zh", "ko")) else _LETTER_GRAMS
+    lengths = np.exp(-((np.log1p([[len(text)] for text in texts]) - np.arange(10)) ** 2))
+    lengths /= np.linalg.norm(lengths, axis=1, keepdims=True)
+    blocks = vectors(texts, rarity=0, sizes=sizes), vectors(texts), sparse.csr_array(lengths)
+    weighted = [share**0.5 * block for share, block in zip(_SHARES, blocks, strict=True)]
+    return sparse.hstack(weighted, "csr")
 
 
 def _by_likeness(rows: sparse.csr_array) -> Ints:
