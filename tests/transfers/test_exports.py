@@ -112,3 +112,16 @@ def test_the_gradebook_has_items_aspects_and_totals_under_the_current_points(tea
     row = teacher.export(exam["batches"][0]["id"])[0]
     assert (row["知識"], row["思考"], row["Total"]) == ("2", "5", "7")
     assert exported(teacher, f"/exams/{exam['id']}", "canvas_gradebook")[2][-1] == "8"
+
+
+def test_a_deleted_item_leaves_the_figures_and_the_exports(site, teacher):
+    kept = {"key": "a", "max_points": 2}
+    question = teacher.question([kept, {"key": "b", "max_points": 3}])
+    batch = teacher.upload(question, [{"text": "x", "scores": {"a": 1, "b": 3}}])
+
+    teacher.patch(f"/questions/{question['id']}", items=[kept])
+    site.work()
+
+    insights, (row,) = teacher.get(f"/batches/{batch}/insights"), teacher.export(batch)
+    assert (insights["mean"], len(insights["items"])) == (1, 1)
+    assert (row["Total"], "b" in row) == ("1", False)
