@@ -8,7 +8,6 @@ from marutsuke.exams import progress
 from marutsuke.exams.api import AnswerBatch, LedBatch
 from marutsuke.exams.models import Answer
 from marutsuke.exams.schemas import ResultOut
-from marutsuke.fields import LARGEST_ID
 from marutsuke.results import corrections, history, search
 from marutsuke.results.columns import results_now
 from marutsuke.results.insights import Insights, insights_of
@@ -31,7 +30,7 @@ def list_results(
 ) -> ResultPage:
     """In the order of upload. The model's scores appear once the audit has proven the target."""
     watermark = search.watermark(session, batch)
-    found = search.matching(session, batch, filters, min(int(cursor or 0), LARGEST_ID), limit + 1)
+    found = search.matching(session, batch, filters, int(cursor or 0), limit + 1)
     results = results_now(session, batch, found[:limit])
     return ResultPage(
         assurance=progress.status(session, batch).assurance,

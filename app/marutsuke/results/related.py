@@ -72,7 +72,7 @@ def extend(session: Session, user: User, appeal: Appeal, reason: str) -> None:
 def _lower(session: Session, appeal: Appeal) -> Rows:
     rows = columns_of(session, appeal.batch)
     others = (rows["unit_id"] > 0) & (rows["answer_id"] != appeal.answer_id)
-    return rows[others & (rows["total"] < (appeal.new_total or 0))]
+    return np.asarray(rows[others & (rows["total"] < (appeal.new_total or 0))])
 
 
 def _describe(session: Session, appeal: Appeal, answer_ids: Sequence[int]) -> list[Related]:

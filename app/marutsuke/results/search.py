@@ -1,6 +1,7 @@
 """Finding a batch's results by their text, score, source, grader or last change."""
 
 import unicodedata
+from bisect import bisect_right
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Literal
@@ -50,22 +51,19 @@ Filtering = Annotated[Filters, Depends()]
 
 def matching(session: Session, batch: Batch, filters: Filters, after: int, limit: int) -> list[int]:
     """The ids of the next answers that match. A page costs little more than its own length."""
-    if set(filters.given) - {"search"}:
-        answer_ids = all_matching(session, batch, columns_of(session, batch), filters)
-        return list(answer_ids[answer_ids > after][:limit].tolist())
-    query = select(Answer.id).filter_by(batch_id=batch.id).where(Answer.id > after)
-    if filters.search:
-        query = query.where(_mentions(session, filters.search))
-    return list(session.scalars(query.order_by(Answer.id).limit(limit)))
+    rows = columns_of(session, batch)
+    start, size = bisect_right(rows["answer_id"], after), limit
+    found: list[int] = []
+    while len(found) < limit and start < len(rows):
+        found += all_matching(session, batch, rows[start : start + size], filters).tolist()
+        start, size = start + size, 4 * size
+    return found[:limit]
 
 
 def all_matching(session: Session, batch: Batch, rows: Rows, filters: Filters) -> Ints:
     keep = np.ones(len(rows), bool)
-    if filters.search:
-        # As one string, since a common word brings back most of the batch.
-        ids = select(func.aggregate_strings(cast(Answer.id, Text), " "))
-        query = ids.where(Answer.batch_id == batch.id, _mentions(session, filters.search))
-        keep &= np.isin(rows["answer_id"], np.fromstring(session.scalar(query) or "", int, sep=" "))
+    if filters.search and len(rows):
+        keep &= _mentioning(session, batch, rows["answer_id"], filters.search)
     if filters.source:
         keep &= rows["source"] == SOURCES[filters.source]
     if filters.grader_id:
@@ -105,8 +103,14 @@ def watermark(session: Session, batch: Batch) -> datetime:
     return min(just_after, now() - _CLOCK_SKEW)
 
 
-def _mentions(session: Session, words: str) -> ColumnElement[bool]:
-    return contains(session, words, Answer.external_id, Answer.name, Answer.text)
+def _mentioning(session: Session, batch: Batch, answer_ids: Ints, words: str) -> Bools:
+    # As one string, since a common word brings back most of the batch.
+    query = select(func.aggregate_strings(cast(Answer.id, Text), " ")).where(
+        Answer.batch_id == batch.id,
+        Answer.id.between(int(answer_ids[0]), int(answer_ids[-1])),
+        contains(session, words, Answer.external_id, Answer.name, Answer.text),
+    )
+    return np.isin(answer_ids, np.fromstring(session.scalar(query) or "", int, sep=" "))
 
 
 def _scored(session: Session, batch: Batch, rows: Rows, key: str, points: float | None) -> Bools:
