@@ -4,7 +4,7 @@ import sqlalchemy as sa
 from alembic import op
 
 revision = "r006"
-down_revision = "r005"
+down_revision = "r004"
 
 
 def upgrade() -> None:
