@@ -113,3 +113,4 @@ def test_a_few_meaningless_labels_barely_move_the_order(labels):
     grades = replace(grades, probabilities=[model])
     after = rank(checked(grades, np.resize(labels, 400), len(labels)))
     assert len(np.intersect1d(rank(grades).order[:80], after.order[:80])) >= 64
+    assert after.chance.mean() < 2 * rank(grades).chance.mean()

@@ -59,14 +59,16 @@ def doubt(grades: Grades, column: int, twins: sparse.csr_array) -> Doubt:
     unmodelled = _BLIND_TRUST * own + (1 - _BLIND_TRUST) / len(points)
 
     votes = _votes(grades, own, twins)
-    chances = _MODEL_VOTES * np.where(modelled[:, None], model, unmodelled) + votes
+    support, dissent = (votes * own).sum(axis=1), votes * ~own
+    # Agreeing grades only dilute the dissent: a grader can be consistent and still be wrong.
+    chances = dissent / (1 + support[:, None])
+    chances += _MODEL_VOTES * np.where(modelled[:, None], model, unmodelled)
     chances /= chances.sum(axis=1, keepdims=True)
-    against = (votes * ~own).sum(axis=1)
     return Doubt(
         chance=np.where(given == UNJUDGED, 0, _second_reading_differs(chances, given, points)),
         favoured=chances.argmax(axis=1),
         modelled=modelled,
-        outvoted=against > (votes * own).sum(axis=1) / 2 + _LEAST,
+        outvoted=dissent.sum(axis=1) > support / 2 + _LEAST,
     )
 
 

@@ -21,7 +21,9 @@ Habit = Literal["quick", "slow", "changes", "looks", "pattern"]
 
 _SPREAD = 0.3
 """A weight's prior standard deviation, in log-odds. Features are scaled to suit it."""
-_OVERALL_SPREAD = 1.0
+_OVERALL_SPREAD = 3.0  # Loose, so that a surprising overall rate is not blamed on features.
+_HALF_BELIEVED = 30  # Checked grades at which half of that surprise is passed on to the chances.
+_MOST_OVERALL = 1.0  # Corrections report only mistakes, so the checked grades overstate the rate.
 # A grade's words, and its looks, each make a vector of fixed length, however many they are.
 _WORDS_LENGTH = 1.5
 _LOOKS_LENGTH = 3.0
@@ -44,7 +46,8 @@ def learn(grades: Grades, log_odds: Floats) -> tuple[float, dict[Habit, Floats]]
     design = sparse.hstack([overall, *(block[checked] for block in blocks.values())], "csr")
     weights = _fit(design, log_odds[checked], grades.wrong[checked])
     edges = np.cumsum([block.shape[1] for block in blocks.values()])[:-1]
-    return float(overall[0, 0] * weights[0]), {
+    shift = overall[0, 0] * weights[0] * len(checked) / (len(checked) + _HALF_BELIEVED)
+    return min(float(shift), _MOST_OVERALL), {
         habit: block @ own
         for (habit, block), own in zip(blocks.items(), np.split(weights[1:], edges), strict=True)
     }
