@@ -81,7 +81,9 @@ def carry_out(session: Session, drafted: Draft) -> None:
 def _premises(session: Session, batch: Batch) -> object:
     """What makes a plan worthless if it changes. New grades do not: they only shorten it."""
     model = newest_model(session, batch)
-    settings = (batch.policy, batch.released, batch.revised_at, batch.question.generation)
+    # An open batch freezes nothing, and answers can reach it faster than plans are made.
+    revised_at = None if batch.policy.collecting else batch.revised_at
+    settings = (batch.policy, batch.released, revised_at, batch.question.generation)
     return (settings, serving_scorer(session, batch), model and model.id)
 
 

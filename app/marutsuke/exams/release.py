@@ -113,6 +113,7 @@ def _finished_tally(session: Session, ledger: Ledger) -> Tally:
 
 def _make_final(session: Session, batch: Batch, tally: Tally) -> None:
     """Every release ends here. Later rubrics and other batches' grades no longer change it."""
+    batch.policy = replace(batch.policy, collecting=False)
     batch.released_rubric = batch.question.rubric_version
     batch.released_through = last_grade_id(session, batch.question_id)
     batch.released_at = batch.revised_at = now()
