@@ -1,6 +1,7 @@
 """Seeded properties: what goes in comes out, and what is damaged is refused."""
 
 from contextlib import suppress
+from itertools import chain
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -69,7 +70,8 @@ def test_they_survive_upload_and_every_export(teacher, system, answers, language
         assert text in (texts[who], f"'{texts[who]}")
     assert [row[0] for row in exported(teacher, f"/exams/{exam['id']}")[1:]] == list(answers)
     if system == "moodle_worksheet":
-        assert exported(teacher, batch, "moodle_worksheet") == rows
+        cells = zip(chain(*exported(teacher, batch, "moodle_worksheet")), chain(*rows), strict=True)
+        assert all(after in (before, f"'{before}") for after, before in cells)
 
     graded = [{"external_id": who, "text": it, "scores": {"score": 2}} for who, it in texts.items()]
     assert teacher.patch(f"{batch}/answers", answers=graded)["difference"]["changed"] == 0

@@ -192,3 +192,10 @@ def test_only_the_update_route_replaces_an_answer(teacher):
     assert teacher.export(batch)[0]["Answer"] == "old"
     assert teacher.patch(path, answers=answers)["difference"]["changed"] == 1
     assert teacher.export(batch)[0]["Answer"] == "new"
+
+
+def test_a_list_of_full_marks_is_all_that_an_exam_needs(teacher, course):
+    exam = upload_exam(teacher, EXAM, course, max_points=[6, 3])
+    assert [levels(teacher, batch)[-1] for batch in exam["batches"]] == [("○", 6), ("○", 3)]
+    short = send_file(teacher, "POST", f"/courses/{course}/exams", EXAM, max_points=[6])
+    assert "2 questions, but 1 full marks" in short.text

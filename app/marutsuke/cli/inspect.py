@@ -59,6 +59,7 @@ def inspect(
         skip_rows=frozenset(skip_row or ()),
         keep_rows=frozenset(keep_row or ()),
     )
+    table.check_one_sheet()
     reader = Reader(table)
     found = [(question, reader.asked(question.columns)) for question in require_questions(table)]
     found = [(question, asked) for question, asked in found if asked.students]
@@ -115,10 +116,7 @@ def _describe_question(reader: "Reader", question: "SheetQuestion", asked: "Aske
 
 
 def _omissions(reader: "Reader") -> list[str]:
-    from marutsuke.sheets.scores import shorten
-
-    sheets = [f"Left out: sheet {shorten(name)} (use --sheet)" for name in reader.table.rivals]
-    return sheets + [
+    return [
         f"Left out: row {it.row.number}, {_REASONS[it.reason].format(kept=it.kept)}: {it.start}"
         for it in reader.left_out
     ]

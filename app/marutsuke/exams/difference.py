@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from marutsuke.exams.models import Answer, Batch
@@ -53,6 +53,12 @@ def answer_ids(session: Session, batch: Batch, external_ids: Collection[str]) ->
 
 def students_in(session: Session, batch: Batch) -> set[str]:
     return set(session.scalars(select(Answer.external_id).filter_by(batch_id=batch.id)))
+
+
+def names_in(session: Session, batches: Sequence[Batch]) -> dict[str, str | None]:
+    """Every student's name, by external id."""
+    query = select(Answer.external_id, func.max(Answer.name)).group_by(Answer.external_id)
+    return dict(session.execute(query.where(Answer.batch_id.in_([b.id for b in batches]))).all())
 
 
 def near_matches(sent: Collection[str], stored: Collection[str]) -> dict[str, str]:

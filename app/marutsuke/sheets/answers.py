@@ -124,7 +124,7 @@ class Reader:
         form = self.table.format
         cells = [student.row.cells[column] for student in students]
         if form.html:
-            cells = list(map(plain_text, cells))
+            cells = list(map(plain_text, cells, (it.external_id for it in students)))
         if max(map(len, cells), default=0) > LONGEST_ANSWER:
             longest = max(range(len(cells)), key=lambda at: len(cells[at]))
             raise InputError(

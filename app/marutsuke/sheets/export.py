@@ -53,15 +53,19 @@ def write_csv(headers: Sequence[str], rows: Iterable[Sequence[Value]]) -> bytes:
 
 
 def write_verbatim_csv(rows: Iterable[Sequence[str]]) -> bytes:
-    """For a file that goes back to the program that wrote it, where a "'" would be a change."""
+    """For a file that goes back to the program that wrote it. The caller deals with formulas."""
     file = io.StringIO()
     csv.writer(file).writerows(rows)
     return file.getvalue().encode("utf-8-sig")
 
 
+def starts_formula(text: str) -> bool:
+    return _FORMULA_START.match(text) is not None
+
+
 def _csv_value(value: Value) -> Value:
     if isinstance(value, str):
-        return f"'{value}" if _FORMULA_START.match(value) else value
+        return f"'{value}" if starts_formula(value) else value
     if value is None:
         return None
     return int(value) if float(value).is_integer() else round(float(value), 10)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from enum import Enum, auto
+from typing import NamedTuple
 
 LONGEST_LABEL = 80
 LONGEST_ID = 100
@@ -24,11 +25,18 @@ class Role(Enum):
     OTHER = auto()  # Known to hold no answers.
 
 
+class QuestionNumber(NamedTuple):
+    number: str
+    rest: str
+
+
 _ANSWER = (
     r"(?:student)?(?:answer|response)s?(?:text)?|(?:生徒の?)?[解回]答(?:欄|文|内容)?|答案|答え"
 )
 _SCORE = r"scores?|points?|marks?|grade|点数|得点|評点|採点|スコア"
-_NUMBER = r"(?:q|question|問|問題|設問|質問|大問|第)?[\d一二三四五六七八九十]+問?[a-z]?"
+_QUESTION_WORD = "q|question|問|問題|設問|質問|大問|第"
+_DIGITS = r"[\d一二三四五六七八九十]+"
+_NUMBER = rf"(?:{_QUESTION_WORD})?{_DIGITS}問?[a-z]?"
 
 # Patterns match a whole folded header. The first that does gives its role.
 _PATTERNS = {
@@ -36,11 +44,12 @@ _PATTERNS = {
     r"|idnumber|identifier|(?:学籍|学修|受験|受験者|学生|学生証|生徒|受講者)(?:番号|id|no|コード)"
     r"|idナンバー?|識別子",
     Role.ID: r"id|(?:answer|response|[解回]答|答案)id",
-    Role.ACCOUNT: r"email(?:address)?|username|login|メール(?:アドレス)?|ユーザー?名",
+    Role.ACCOUNT: r"email(?:address)?\d?|username|login|メール(?:アドレス)?\d?|ユーザー?名",
     Role.YEAR: r"year|年|学年",
     Role.CLASS: r"class|組|クラス|学級",
     Role.SEAT: r"no|number|seat|番|番号|出席番号",
-    Role.NAME: r"(?:full|student)?name|student|(?:生徒|学生)?氏名|お?名前|フルネーム"
+    # Microsoft Forms has its own 名前, and calls the teacher's question for the name 名前2.
+    Role.NAME: r"(?:full|student)?name\d?|student|(?:生徒|学生)?氏名|お?名前\d?|フルネーム"
     r"|生徒名?|学生名?",
     Role.QUESTION: r"(?:question|item)(?:id|no|number|title)?|(?:問|問題|設問|質問)(?:番号|id|名)?",
     Role.ANSWER: rf"(?:{_NUMBER}の?)?(?:{_ANSWER})(?:{_NUMBER})?|(?:online)?text|記述"
@@ -98,6 +107,12 @@ def names_answers(cells: Iterable[str]) -> bool:
     return any(role_of(cell) in (Role.ANSWER, Role.NUMBERED_QUESTION) for cell in cells)
 
 
+def is_answer_key(cells: Iterable[str]) -> bool:
+    """Whether a header is of rows that are questions, with no word of a student."""
+    roles = set(map(role_of, cells))
+    return Role.QUESTION in roles and roles <= {Role.QUESTION, Role.ANSWER, Role.SCORE, Role.OTHER}
+
+
 def names_score(header: str) -> bool:
     return _SCORE_WORD.search(fold(header)) is not None
 
@@ -105,6 +120,22 @@ def names_score(header: str) -> bool:
 def subject_of(header: str) -> str:
     """What a column is the answer to or the score of: "問1" for 問1の解答 and for 問1 点数."""
     return _ROLE_WORD.sub("", fold(_REMARK.sub("", header)))
+
+
+def asks_something(header: str) -> bool:
+    return header.endswith(("?", "？", "。", "ください", "なさい"))
+
+
+def question_number(header: str) -> QuestionNumber | None:
+    """The number that a header starts with, and what follows: "2" and "理由" for 問2の理由."""
+    match = re.fullmatch(
+        rf"(?:{_QUESTION_WORD})({_DIGITS})問?の?(.*)", fold(_REMARK.sub("", header))
+    )
+    return match and QuestionNumber(*match.groups())
+
+
+def number_in(header: str) -> str:
+    return "".join(re.findall(_DIGITS, subject_of(header)))
 
 
 def names_summary(cell: str) -> bool:

@@ -21,9 +21,10 @@ def guess_ids(table: Table, known: Collection[str] = ()) -> tuple[int, ...]:
     def cells(ids: tuple[int, ...]) -> Iterator[list[str]]:
         return ([row.cells[at].strip() for at in ids] for row in table.rows)
 
-    for ids in choices if known else ():
-        if any("-".join(parts) in known for parts in cells(ids)):
-            return ids
+    # One kind of id can equal another by chance, so the most matches decide, not the first.
+    matches = {ids: sum("-".join(it) in known for it in cells(ids)) for ids in choices if known}
+    if any(matches.values()):
+        return max(matches, key=matches.__getitem__)
     # In an LMS the school's own number is optional. In a teacher's sheet a gap is a mistake.
     complete = (ids for ids in choices if table.format.attempts and all(map(all, cells(ids))))
     return next(complete, choices[0] if choices else ())

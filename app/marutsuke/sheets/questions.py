@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from xlsxwriter.utility import xl_col_to_name
-
 from marutsuke.errors import InputError, TooLargeError
+from marutsuke.sheets.answer_columns import answer_columns
 from marutsuke.sheets.columns import Columns
 from marutsuke.sheets.formats import MOODLE_GRADES_REPORT, SHEET, Numbered, has_all
-from marutsuke.sheets.headers import Role, fold
+from marutsuke.sheets.headers import Role, subject_of
 from marutsuke.sheets.identity import guess_ids, guess_name, roles_in
 from marutsuke.sheets.markup import plain_text
 from marutsuke.sheets.score_columns import guess_maximum
@@ -19,10 +18,6 @@ from marutsuke.sheets.table import Table
 
 MAX_QUESTIONS = 200
 LONGEST_TITLE = 120
-_NUMBER_OR_DATE = re.compile(r"(?:[\d\s.,:/+%-]|(?<=\d)[TZ])*")
-_COMPANION_WORD = "points|score|feedback|点数|スコア|フィードバック"
-_COMPANION = re.compile(f"^(?:{_COMPANION_WORD})|(?:{_COMPANION_WORD})$")
-_ANSWERS = (Role.ANSWER, Role.NUMBERED_QUESTION, None)
 
 
 @dataclass(frozen=True)
@@ -46,7 +41,7 @@ def guess_questions(table: Table, known_ids: Collection[str] = ()) -> list[Sheet
         )
     ids = guess_ids(table, known_ids)
     name = guess_name(table, ids)
-    wide = [Columns(ids, answer, name) for answer in _answer_columns(table, ids)]
+    wide = [Columns(ids, answer, name) for answer in answer_columns(table, ids)]
     found = _by_prompt(table, wide) if table.format.prompt else _by_row(table, wide)
     if len(found) > MAX_QUESTIONS:
         raise TooLargeError("A file can hold {count} questions at most.", count=MAX_QUESTIONS)
@@ -82,44 +77,16 @@ def describe_question(table: Table, columns: Columns) -> SheetQuestion:
     if form.prompt_in_header and (match := re.fullmatch(form.prompt_in_header, header, re.DOTALL)):
         prompt = plain_text(match[1]) if form.html else match[1]
     label = " ".join((asked or prompt or header).split())
+    # With a sheet for each question, all may be headed just "answer".
+    by_sheet = len(table.sheets) > 1 and not subject_of(label)
     return SheetQuestion(
         title=shorten(label, LONGEST_TITLE) or "?",
-        label=label,
+        label=f"{table.sheet}: {label}" if by_sheet else label,
         columns=columns,
         prompt=prompt,
         reference=_reference(table, columns),
         max_points=guess_maximum(table, columns),
     )
-
-
-def _answer_columns(table: Table, ids: tuple[int, ...]) -> list[int]:
-    roles, form, headers = roles_in(table), table.format, table.headers
-    free = [at for at in range(len(roles)) if at not in ids and not form.ignores(headers[at])]
-    named = [at for at in free if roles[at] is Role.ANSWER]
-    if form.is_form:
-        asked = _asked_in_form(table, [at for at in free if roles[at] in _ANSWERS])
-        scored = (at for at in asked if form.score and form.score.find(headers, at) is not None)
-        return sorted({*named, *scored}) if named else asked
-    if form.answers:
-        return [at for at in free if any(it.find(headers, at) is not None for it in form.answers)]
-    return named or [
-        at
-        for at in free
-        if roles[at] is Role.NUMBERED_QUESTION or (roles[at] is None and _has_text(table, at))
-    ]
-
-
-def _asked_in_form(table: Table, columns: list[int]) -> list[int]:
-    """Leaves out each question's points and feedback, and columns with nothing in them at all."""
-    titles = set(map(fold, table.headers))
-
-    def is_question(column: int) -> bool:
-        title = fold(table.headers[column])
-        if (subject := _COMPANION.sub("", title, count=1)) != title and subject in titles:
-            return False
-        return table.headers[column] != xl_col_to_name(column) or any(_distinct(table, column))
-
-    return list(filter(is_question, columns))
 
 
 def _by_row(table: Table, wide: list[Columns]) -> list[Columns]:
@@ -178,9 +145,3 @@ def _column_of(table: Table, numbered: Numbered | None, columns: Columns) -> int
 
 def _distinct(table: Table, column: int) -> list[str]:
     return list(dict.fromkeys(row.cells[column].strip() for row in table.rows))
-
-
-def _has_text(table: Table, column: int) -> bool:
-    """Numbers and dates are answers only under a header that is plainly a question."""
-    is_asked = table.headers[column].endswith(("?", "？", "。"))
-    return is_asked or not all(_NUMBER_OR_DATE.fullmatch(row.cells[column]) for row in table.rows)

@@ -23,11 +23,15 @@ from marutsuke.sheets.grid import (
     check_row_count,
     filled_width,
 )
-from marutsuke.sheets.headers import names_answers
+from marutsuke.sheets.headers import is_answer_key, names_answers
 from marutsuke.sheets.layout import find_header, split_at
 from marutsuke.sheets.workbook import Workbook, is_workbook
 
 __all__ = ["ENCODINGS", "MAX_FILE_BYTES", "MAX_ROWS", "Row", "Table", "read_file", "read_table"]
+
+
+class SeveralSheetsError(InputError):
+    """The teacher has to say which sheet is meant."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,14 @@ class Table:
     sheets: Sequence[str] = ()
     rivals: Sequence[str] = ()
     """Other sheets that could have been meant as well as this one."""
+
+    def check_one_sheet(self) -> None:
+        if self.rivals:
+            raise SeveralSheetsError(
+                "Several sheets hold answers: {sheets}. Choose one. "
+                "The others can be added to it afterwards.",
+                sheets=", ".join([self.sheet or "", *self.rivals]),
+            )
 
 
 def read_table(data: bytes, **chosen: Any) -> Table:
@@ -94,7 +106,7 @@ def _read_text(data: bytes, choices: Choices) -> Table:
 
 
 def _read_workbook(workbook: Workbook, choices: Choices) -> Table:
-    """The first sheet whose header names answers, or else the longest: not a cover or a roll."""
+    """The first sheet whose header names answers, or else the longest: not a cover, roll or key."""
     names = [_named(choices.sheet, workbook.sheets)] if choices.sheet else workbook.sheets
     sheets = {name: workbook.rows(name) for name in names}
     longest = max(names, key=lambda name: len(sheets[name]), default="")
@@ -115,7 +127,7 @@ def _named(name: str, names: Sequence[str]) -> str:
 
 def _holds_answers(rows: list[Row]) -> bool:
     header = find_header(rows) if rows else None
-    if header is None or header is rows[-1]:
+    if header is None or header is rows[-1] or is_answer_key(header.cells):
         return False
     return names_answers(header.cells) or recognise(header.cells) is not SHEET
 

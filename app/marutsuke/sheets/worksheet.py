@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from marutsuke.errors import ConflictError
-from marutsuke.sheets.export import write_verbatim_csv
+from marutsuke.sheets.export import starts_formula, write_verbatim_csv
 from marutsuke.sheets.formats import (
     WORKSHEET_FEEDBACK,
     WORKSHEET_GRADE,
@@ -44,7 +44,9 @@ def fill_worksheet(rows: Sequence[WorksheetRow]) -> bytes:
             cells[grade] = _grade(row.share, cells[maximum])
             if feedback is not None:
                 cells[feedback] = _feedback(cells[feedback], row.feedback)
-        filled.append(cells)
+        filled.append(
+            [it if at == grade else _as_text(it, at == feedback) for at, it in enumerate(cells)]
+        )
     return write_verbatim_csv([headers, *filled])
 
 
@@ -60,6 +62,13 @@ def _grade(share: float, maximum: str) -> str:
 def _feedback(theirs: str, paragraphs: Sequence[str]) -> str:
     ours = (_OURS.format(html.escape(it, quote=False).replace("\n", "<br>")) for it in paragraphs)
     return _EARLIER.sub("", theirs) + "".join(ours)
+
+
+def _as_text(cell: str, is_feedback: bool) -> str:
+    """The teacher may open the file in Excel. Of its texts, Moodle takes only the feedback."""
+    if cell == "-" or not starts_formula(cell):
+        return cell
+    return f"<span></span>{cell}" if is_feedback else f"'{cell}"
 
 
 def _no_points() -> ConflictError:

@@ -127,7 +127,6 @@ def update_answers(
         difference = intake.put_answers(session, user, batch, body.answers, body.random_sample)
     else:
         file = QuestionFile(session, body, batch.question, batch)
-        file.check_one_sheet()
         difference = storing.put_question(session, user, file, file.chosen(), batch)
     described = describe_difference(session, batch, difference)
     return UpdatedBatch(**vars(_uploaded(session, batch, file)), difference=described)

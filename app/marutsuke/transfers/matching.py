@@ -9,7 +9,7 @@ from marutsuke.db import not_found
 from marutsuke.errors import InputError
 from marutsuke.exams.models import Batch
 from marutsuke.questions.models import Question, rubric_of
-from marutsuke.sheets.headers import fold
+from marutsuke.sheets.headers import fold, subject_of
 from marutsuke.sheets.questions import SheetQuestion
 from marutsuke.transfers.quick_rubric import ITEM_KEY
 from marutsuke.transfers.schemas import ColumnsIn, ExamOptions, QuestionChoice
@@ -42,6 +42,7 @@ def match_questions(
             "The file holds {count} questions. List them all, or give each one's columns.",
             count=len(file.questions),
         )
+    full_marks = _full_marks(options, len(choices))
     matches = []
     for index, choice in enumerate(choices):
         question = by_id.get(choice.question_id or 0)
@@ -56,7 +57,7 @@ def match_questions(
         filled = {
             "columns": ColumnsIn.of(found.columns),
             "title": choice.title or found.title,
-            "max_points": choice.max_points or options.max_points or found.max_points,
+            "max_points": choice.max_points or full_marks[index] or found.max_points,
         }
         batch = asked.get(question.id) if question else None
         matches.append(Match(found, choice.model_copy(update=filled), question, batch))
@@ -70,6 +71,18 @@ def likely_question(found: SheetQuestion, questions: Sequence[Question]) -> Ques
     return next((it for it in newest_first if wanted in (fold(it.prompt), fold(it.title))), None)
 
 
+def _full_marks(options: ExamOptions, count: int) -> Sequence[float | None]:
+    if not isinstance(options.max_points, list):
+        return [options.max_points] * count
+    if len(options.max_points) != count:
+        raise InputError(
+            "The file holds {count} questions, but {given} full marks are given.",
+            count=count,
+            given=len(options.max_points),
+        )
+    return options.max_points
+
+
 def _default_choices(
     session: Session, file: OpenFile, batches: Sequence[Batch]
 ) -> list[QuestionChoice]:
@@ -78,6 +91,7 @@ def _default_choices(
         return [QuestionChoice() for _ in file.questions]
     labels = labels_of(session, batches)
     found = [labels.get(question.label) for question in file.questions]
-    if len(found) == len(batches) == 1 and not file.questions[0].prompt:
+    # A lone column called just "answer" is the only question. 問2 is no correction of 問1.
+    if len(found) == len(batches) == 1 and not subject_of(file.questions[0].label):
         found = [batches[0]]
     return [QuestionChoice(question_id=it and it.question_id, skip=it is None) for it in found]

@@ -12,10 +12,10 @@ from marutsuke.sheets.answers import Levels
 from marutsuke.sheets.columns import Columns
 from marutsuke.sheets.roll import RepeatedIdError
 from marutsuke.sheets.score_columns import score_distribution
-from marutsuke.sheets.table import ENCODINGS
+from marutsuke.sheets.table import ENCODINGS, SeveralSheetsError
 from marutsuke.transfers.replies import Change, DifferenceOut, Figures, LeftOutRow
 from marutsuke.transfers.storing import answers_for, check_matched
-from marutsuke.transfers.uploads import NearIdsError, OpenFile, SeveralSheetsError
+from marutsuke.transfers.uploads import NearIdsError, OpenFile
 from marutsuke.web.language import Translate
 
 PREVIEW_ROWS = 8

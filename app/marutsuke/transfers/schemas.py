@@ -61,7 +61,7 @@ class ReadingOptions(Body):
 class FileOptions(BatchOptions, ReadingOptions):
     confirm_scores: bool = Field(False, description="The file's scores are real grades.")
     near_ids: Literal["same", "different"] | None = Field(
-        None, description="Whether 429 in this file is the student who is already here as 0429."
+        None, description="Whether 429 is the student who is here as 0429, or under another name."
     )
 
 
@@ -87,5 +87,7 @@ class QuestionChoice(Body):
 
 class ExamOptions(FileOptions):
     questions: Json[Annotated[list[QuestionChoice], Field(max_length=MAX_QUESTIONS)]] | None = None
-    max_points: FullMarks | None = Field(None, description="For each question that names none.")
+    max_points: FullMarks | Json[list[FullMarks]] | None = Field(
+        None, description="One number for every question, or a list such as [5, 4, 10]."
+    )
     language: Language | None = Field(None, description="By default told from the answers' script.")

@@ -3,7 +3,7 @@
 from sqlalchemy.orm import Session
 
 from marutsuke.errors import InputError, UserError
-from marutsuke.exams.difference import students_in
+from marutsuke.exams.difference import names_in
 from marutsuke.exams.models import Batch
 from marutsuke.exams.schemas import BatchIn
 from marutsuke.questions.models import Question, rubric_of
@@ -27,12 +27,13 @@ class QuestionFile(OpenFile):
         question: Question,
         batch: Batch | None = None,
     ) -> None:
-        super().__init__(upload, students_in(session, batch) if batch else ())
+        super().__init__(upload, names_in(session, [batch]) if batch else {})
         self.batch, self.rubric = batch, rubric_of(session, question)
         self._given = upload.options.columns and upload.options.columns.plain()
         self._labels = labels_of(session, [batch] if batch else [])
 
     def chosen(self) -> SheetQuestion:
+        self.table.check_one_sheet()
         columns = self._given or self._scored(self._only_question())
         question = self.question_at(columns)
         if self.options.confirm_scores and not columns.scores:
@@ -60,11 +61,10 @@ class QuestionFile(OpenFile):
         figures, problem = count_answers(session, self, columns, levels_of(self.rubric), self.batch)
         if not (problem or figures.answers):
             problem = InputError("No row of the file belongs to the chosen question.")
-        if self.batch:
-            try:
-                self.check_one_sheet()
-            except UserError as error:
-                problem = error
+        try:
+            self.table.check_one_sheet()
+        except UserError as error:
+            problem = error
         return Preview(
             **describe_file(self, problem, gettext, columns),
             **vars(figures),

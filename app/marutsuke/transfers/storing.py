@@ -15,6 +15,7 @@ from marutsuke.exams.units import MOST_LOOKED_UP
 from marutsuke.questions.models import rubric_of
 from marutsuke.sheets.columns import Columns
 from marutsuke.sheets.formats import find_column
+from marutsuke.sheets.gradebooks import ROW_NUMBER
 from marutsuke.sheets.questions import SheetQuestion
 from marutsuke.transfers.models import FileQuestion, Origin
 from marutsuke.transfers.uploads import OpenFile, levels_of
@@ -84,8 +85,10 @@ def _origins(file: OpenFile, columns: Columns) -> dict[str, dict[str, object]]:
     renamed = file.renamed(columns)
     return {
         renamed.get(student, student): {
-            "keys": {key: text for key, at in keys.items() if (text := row.cells[at].strip())},
+            "keys": {key: text for key, at in keys.items() if (text := row.cells[at].strip())}
+            | ({ROW_NUMBER: student} if not columns.ids else {}),
             "worksheet": [table.headers, row.cells] if goes_back else None,
         }
-        for student, _, row in (file.reader.roll(columns).students if keys or goes_back else ())
+        for student, _, row in file.reader.roll(columns).students
+        if keys or goes_back or not columns.ids
     }

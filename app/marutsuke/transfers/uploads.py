@@ -1,6 +1,6 @@
 """An uploaded file as answers. Previews and imports read it here, and so in the same way."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePath
@@ -15,7 +15,9 @@ from marutsuke.questions.rubrics import StoredRubric
 from marutsuke.sheets.answers import Levels, Reader, SheetAnswer
 from marutsuke.sheets.columns import Columns, check_columns
 from marutsuke.sheets.grid import LONGEST_NAME
+from marutsuke.sheets.headers import fold
 from marutsuke.sheets.questions import SheetQuestion, describe_question, guess_questions
+from marutsuke.sheets.roll import Student
 from marutsuke.sheets.score_columns import guess_score_columns
 from marutsuke.sheets.scores import shorten
 from marutsuke.sheets.table import Table, read_table
@@ -26,11 +28,7 @@ SHOWN_NEAR_IDS = 5
 
 
 class NearIdsError(InputError):
-    """The teacher has to say whether ids that are nearly the same are one student's."""
-
-
-class SeveralSheetsError(InputError):
-    """The teacher has to say which sheet is meant."""
+    """The teacher has to say whether students who nearly match are the same."""
 
 
 @dataclass(frozen=True)
@@ -49,9 +47,9 @@ class Upload(Generic[Options]):
 
 
 class OpenFile:
-    """`known` are the ids of the students who are already where this file is going."""
+    """`known` has the names, by id, of the students who are already where this file is going."""
 
-    def __init__(self, upload: Upload[FileOptions], known: Collection[str] = ()) -> None:
+    def __init__(self, upload: Upload[FileOptions], known: Mapping[str, str | None]) -> None:
         self.title, self.options, self.known = upload.title, upload.options, known
         self.table = upload.table()
         self.reader = Reader(self.table)
@@ -72,14 +70,6 @@ class OpenFile:
         alone = len({question.columns.answer for question in self.questions}) < 2
         return replace(columns, scores=guess_score_columns(self.table, columns, titles, alone))
 
-    def check_one_sheet(self) -> None:
-        if self.table.rivals:
-            raise SeveralSheetsError(
-                "Several sheets hold answers: {sheets}. Choose one. "
-                "The others can be added to it afterwards.",
-                sheets=", ".join([self.table.sheet or "", *self.table.rivals]),
-            )
-
     def answers(self, columns: Columns, levels: Levels) -> list[AnswerIn]:
         # An LMS fills score columns with placeholder zeros, so they count only once confirmed.
         if not self.options.confirm_scores:
@@ -89,10 +79,14 @@ class OpenFile:
 
     def renamed(self, columns: Columns) -> dict[str, str]:
         """The stored ids of the students whose ids a spreadsheet has changed."""
-        if not self.known or self.options.near_ids == "different":
+        if not self.known:
             return {}
-        sent = dict.fromkeys(each.external_id for each in self.reader.roll(columns).students)
-        matches = near_matches(sent, self.known)
+        students = self.reader.roll(columns).students
+        if self.options.near_ids != "same":
+            self._check_names(students)
+        if self.options.near_ids == "different":
+            return {}
+        matches = near_matches(dict.fromkeys(each.external_id for each in students), self.known)
         if matches and self.options.near_ids is None:
             pairs = [f"{new} ≈ {old}" for new, old in list(matches.items())[:SHOWN_NEAR_IDS]]
             raise NearIdsError(
@@ -101,6 +95,21 @@ class OpenFile:
                 pairs=", ".join(pairs),
             )
         return matches
+
+    def _check_names(self, students: list[Student]) -> None:
+        """Every class has a number 1. The second class's must not replace the first's."""
+        for external_id, name, row in students:
+            before = self.known.get(external_id)
+            if name and before and name != before and fold(name) != fold(before):
+                raise NearIdsError(
+                    "Row {row}: the id “{id}” is {name} in this file, but {before} until now. "
+                    "Say that they are the same student, or use ids that tell them apart, "
+                    "such as the class with the number.",
+                    row=row.number,
+                    id=external_id,
+                    name=name,
+                    before=before,
+                )
 
 
 def levels_of(rubric: StoredRubric) -> Levels:

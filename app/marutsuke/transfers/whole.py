@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from marutsuke.accounts.models import User
 from marutsuke.errors import InputError, TooLargeError, UserError
 from marutsuke.exams import service as exams
-from marutsuke.exams.difference import students_in
+from marutsuke.exams.difference import names_in
 from marutsuke.exams.models import Exam
 from marutsuke.questions.models import Question, rubric_of
 from marutsuke.questions.schemas import QuestionIn
@@ -47,7 +47,7 @@ class ExamFile(OpenFile):
         exam: Exam | None = None,
     ) -> None:
         batches = exams.batches_in(session, exam.id) if exam else []
-        super().__init__(upload, {who for batch in batches for who in students_in(session, batch)})
+        super().__init__(upload, names_in(session, batches))
         self._session, self._upload, self._course_id, self._exam = session, upload, course_id, exam
         self._existing = questions_in(session, course_id)
         self._matches = match_questions(session, self, upload.options, self._existing, batches)
@@ -107,7 +107,7 @@ class ExamFile(OpenFile):
         return [it for it in chosen if it.batch or self.reader.asked(it.found.columns).students]
 
     def _check(self) -> None:
-        self.check_one_sheet()
+        self.table.check_one_sheet()
         if not self._matches:
             require_questions(self.table)
         taken = self._taken()
