@@ -57,6 +57,19 @@ def test_an_error_that_is_settled_beyond_the_last_bet_does_not_lower_the_bound(
     assert (audit.bound, audit.result(text)["scores"]) == (before, audit.opposite(text))
 
 
+@pytest.mark.parametrize("drawn", [True, False])
+def test_nor_does_a_correction_that_finds_more_error_outside_the_bets(teacher, audit, drawn):
+    *prefix, _still_out, last = teacher.claim(audit.batch, 50)
+    audit.agree([*prefix, last])
+    text = last["text"] if drawn else audit.undrawn()
+    teacher.correct(audit.result(text), audit.predicted[text])
+    before = audit.bound
+
+    teacher.correct(audit.result(text), audit.opposite(text))
+
+    assert (audit.bound, audit.result(text)["scores"]) == (before, audit.opposite(text))
+
+
 def test_only_an_unaided_mark_of_the_answer_itself_answers_a_draw(site, teacher, audit):
     marker = site.marker(teacher, audit.question)
     draws = teacher.claim(audit.batch, 3)

@@ -1,15 +1,17 @@
 """Which of a frozen unit's grades the audit may use."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
 
+from marutsuke.calibration.frozen_rows import FrozenRows
 from marutsuke.calibration.models import Freeze
 from marutsuke.engine.arrays import Ints
 from marutsuke.engine.audit import Audit
-from marutsuke.engine.rubric import Part
+from marutsuke.engine.rubric import UNJUDGED, Part
 from marutsuke.questions.rubrics import Decisions, StoredRubric
 from marutsuke.review.gradebook import Gradebook, GradeRow
 from marutsuke.review.models import PLANNED
@@ -20,77 +22,89 @@ def evidence(
     rubric: StoredRubric,
     part: Part,
     freeze: Freeze,
-    units: Sequence[tuple[int, int]],
-    predicted: Ints,
-    audit_with: Callable[[Ints], Audit],
-) -> Ints:
-    """The levels that count for each frozen unit, given as its id and size; UNJUDGED if none yet.
+    rows: FrozenRows,
+    answers: int,
+) -> tuple[Ints, Audit]:
+    """The levels that count for each frozen unit, UNJUDGED if none yet, and the audit on them.
 
-    A unit counts only once people's grade has replaced the prediction for all its answers, and a
-    draw only once it has been graded blind. Of several grades, the one that is furthest from the
-    prediction counts: people look again at disagreements more than at agreements, so letting
-    corrections lower the loss would flatter the model.
+    A unit's first grade counts, and for a draw the first blind one. People look again at
+    disagreements more than at agreements, so no other may lower the loss or the bound.
     """
+    draws = set(compress(freeze.taken, freeze.drawn))
+    first: dict[int, list[int]] = {}
+    others = []
+    for position, grade, levels in _opinions(gradebook, rubric, part, freeze, rows):
+        if position not in first and (position not in draws or _is_blind(grade, part)):
+            first[position] = levels
+        elif position in draws:  # Elsewhere, more loss could only lower the bound.
+            others.append((position, levels))
+    counted = rubric.engine.unjudged(len(rows.units))
+    if first:
+        counted[list(first)] = list(first.values())
+    audit = Audit(
+        answers=answers,
+        delta=freeze.delta,
+        worst=part.worst_loss(rows.levels) * rows.sizes,
+        weight=rows.weight,
+        loss=part.loss(rows.levels, counted) * rows.sizes,
+        taken=np.array(freeze.taken, int),
+        drawn=np.array(freeze.drawn, bool),
+    )
+    return _raised_by(others, counted, audit, part, rows)
+
+
+def _opinions(
+    gradebook: Gradebook, rubric: StoredRubric, part: Part, freeze: Freeze, rows: FrozenRows
+) -> Iterator[tuple[int, GradeRow, list[int]]]:
+    """Each grade since the freeze, with its unit's position and the levels that it left standing.
+
+    A unit has none until people's grade has replaced the prediction for all its answers.
+    """
+
+    def is_whole(levels: Sequence[int]) -> bool:
+        return all(levels[column] != UNJUDGED for column in part.columns)
+
+    graded = np.flatnonzero(np.isin(rows.units, [unit_id or 0 for unit_id in gradebook.units]))
     position_of = {
         unit_id: position
-        for position, (unit_id, _) in enumerate(units)
-        if unit_id in gradebook.units and _is_replaced(gradebook, rubric, part, unit_id)
+        for position, unit_id in zip(graded.tolist(), rows.units[graded].tolist(), strict=True)
+        if is_whole(rubric.indices(gradebook.units[unit_id].decisions))
     }
-    not_yet_blind = set(compress(freeze.taken, freeze.drawn))
     standing: defaultdict[int, Decisions] = defaultdict(dict)
-    positions, opinions, settlements = [], [], []
     for grade in gradebook.grades:
-        position = position_of.get(grade.unit_id or 0)
-        if position is None or not _speaks_for_unit(grade, freeze, size=units[position][1]):
+        position = position_of.get(grade.unit_id)
+        if position is None or not _speaks_for_unit(grade, freeze, rows.sizes[position]):
             continue
         standing[position] |= grade.decisions
-        if grade.id > freeze.last_grade_id and grade.selection == "settled":
-            settlements.append((position, rubric.indices(standing[position])))
-        elif grade.id > freeze.last_grade_id:
-            positions.append(position)
-            opinions.append(rubric.indices(standing[position]))
-            if _is_blind(grade) and any(item.key in grade.decisions for item in part.items):
-                not_yet_blind.discard(position)
-
-    counted = rubric.engine.unjudged(len(units))
-    if opinions:
-        loss = np.nan_to_num(part.loss(predicted[positions], np.array(opinions)), nan=-1)
-        for index in np.argsort(loss, kind="stable"):
-            if positions[index] not in not_yet_blind:
-                counted[positions[index]] = opinions[index]
-    return _with_settlements(counted, settlements, part, predicted, audit_with)
+        levels = rubric.indices(standing[position])
+        if grade.id > freeze.last_grade_id and is_whole(levels):
+            yield position, grade, levels
 
 
-def _with_settlements(
+def _raised_by(
+    opinions: Sequence[tuple[int, list[int]]],
     counted: Ints,
-    settlements: Sequence[tuple[int, list[int]]],
+    audit: Audit,
     part: Part,
-    predicted: Ints,
-    audit_with: Callable[[Ints], Audit],
-) -> Ints:
-    """Let in each that raises the loss, unless it would lower the bound.
+    rows: FrozenRows,
+) -> tuple[Ints, Audit]:
+    """Let in each that raises a draw's loss, unless it would lower the bound.
 
-    It can: loss that is found late, or outside the draws, leaves less of a proven total unfound.
+    It can: loss that is found after the best bet leaves less of a proven total unfound.
     """
-    bound = None
-    for position, levels in settlements:
-        old, new = part.loss(predicted[[position] * 2], np.array([counted[position], levels]))
-        if new > old:
-            raised = counted.copy()
-            raised[position] = levels
-            bound = audit_with(counted).rmse_bound() if bound is None else bound
-            if (raised_bound := audit_with(raised).rmse_bound()) >= bound:
-                counted, bound = raised, raised_bound
-    return counted
+    for position, levels in opinions:
+        (loss,) = part.loss(rows.levels[[position]], np.array([levels])) * rows.sizes[position]
+        if loss > audit.loss[position]:
+            raised = replace(audit, loss=audit.loss.copy())
+            raised.loss[position] = loss
+            if raised.rmse_bound() >= audit.rmse_bound():
+                counted[position], audit = levels, raised
+    return counted, audit
 
 
-def _is_blind(grade: GradeRow) -> bool:
-    return grade.selection in PLANNED and not grade.aided
-
-
-def _is_replaced(gradebook: Gradebook, rubric: StoredRubric, part: Part, unit_id: int) -> bool:
-    scores = rubric.scores(gradebook.units[unit_id].decisions)
-    return all(item.key in scores for item in part.items)
+def _is_blind(grade: GradeRow, part: Part) -> bool:
+    about_part = any(item.key in grade.decisions for item in part.items)
+    return about_part and grade.selection in PLANNED and not grade.aided
 
 
 def _speaks_for_unit(grade: GradeRow, freeze: Freeze, size: int) -> bool:

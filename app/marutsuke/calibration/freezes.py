@@ -140,20 +140,7 @@ def _load(
     answers: int,
 ) -> Accepted:
     rows = frozen_rows(session, freeze, rubric)
-    units = list(zip(rows.units.tolist(), rows.sizes.tolist(), strict=True))
-
-    def audit_with(graded: Ints) -> Audit:
-        return Audit(
-            answers=answers,
-            delta=freeze.delta,
-            worst=part.worst_loss(rows.levels) * rows.sizes,
-            weight=rows.weight,
-            loss=part.loss(rows.levels, graded) * rows.sizes,
-            taken=np.array(freeze.taken, int),
-            drawn=np.array(freeze.drawn, bool),
-        )
-
-    graded = evidence(gradebook, rubric, part, freeze, units, rows.levels, audit_with)
+    graded, audit = evidence(gradebook, rubric, part, freeze, rows, answers)
     frozen = Frozen(
         tau=freeze.tau,
         units=rows.units,
@@ -161,6 +148,6 @@ def _load(
         levels=rows.levels,
         confidence=rows.confidence,
         estimated_rmse=freeze.estimated_rmse,
-        audit=audit_with(graded),
+        audit=audit,
     )
     return Accepted(freeze, part, rows, frozen, graded)

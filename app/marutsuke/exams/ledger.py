@@ -1,6 +1,6 @@
 """What is stored about a batch, or about some of its answers. Results and plans derive from it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -44,9 +44,17 @@ class Extract:
     last_graded_at: datetime | None
 
     def decisions(self, answer: AnswerRow) -> Decisions:
-        """People's. An answer's own come before its unit's."""
+        """People's. An answer's own come before its unit's.
+
+        One that the rubric has no level for gives way, but not to the mark that it overruled.
+        """
         own, unit = self.gradebook.answers.get(answer.id), self.gradebook.units.get(answer.unit_id)
-        return (unit.decisions if unit else {}) | (own.decisions if own else {})
+        decisions = (unit.decisions if unit else {}) | (own.decisions if own else {})
+        if own and unit:
+            for key in self.rubric.lapsed(own.decisions):
+                if unit.decided_by.get(key, 0) > own.decided_by[key]:
+                    decisions[key] = unit.decisions[key]
+        return decisions
 
     @cached_property
     def unit_sizes(self) -> Counter[int | None]:
@@ -86,12 +94,39 @@ class Ledger(Extract):
     size: int
     """The N that errors are averaged over. Absent and withdrawn answers would only flatter it."""
 
+    def gaps_apart(self) -> dict[int, set[int]]:
+        """By unit: the columns to ask for the sake of an unfinished answer that differs from it.
 
-def load_ledger(session: Session, batch: Batch, rubric: StoredRubric | None = None) -> Ledger:
-    """Under the batch's own rubric, or as it would be under another."""
-    rubric = rubric or rubric_of(session, batch.question, batch.rubric_version)
+        What the planner does about the unit, and what an audit proves of it, would pass that by.
+        """
+        gaps: defaultdict[int, set[int]] = defaultdict(set)
+        for answer in self.answers:
+            if answer.id not in self.gradebook.answers or answer.withdrawn or not answer.unit_id:
+                continue
+            levels = self.rubric.indices(self.decisions(answer))
+            if UNJUDGED not in levels or self._is_zeroed(answer):
+                continue
+            unit = self.gradebook.units.get(answer.unit_id)
+            if levels != (shared := self.rubric.indices(unit.decisions if unit else {})):
+                both = enumerate(zip(levels, shared, strict=True))
+                gaps[answer.unit_id].update(column for column, pair in both if UNJUDGED in pair)
+        return gaps
+
+
+def load_ledger(session: Session, batch: Batch) -> Ledger:
+    rubric = rubric_of(session, batch.question, batch.rubric_version)
     answers = _answers(session, Answer.batch_id == batch.id)
-    gradebook = load_gradebook(session, batch)
+    return ledger_from(session, batch, rubric, answers, load_gradebook(session, batch))
+
+
+def ledger_from(
+    session: Session,
+    batch: Batch,
+    rubric: StoredRubric,
+    answers: list[AnswerRow],
+    gradebook: Gradebook,
+) -> Ledger:
+    """As it would be under this rubric."""
     size = sum(not (row.absent or row.withdrawn) for row in answers)
     accepted = load_accepted(session, batch, rubric, gradebook, size)
     return Ledger(

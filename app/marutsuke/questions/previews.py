@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from marutsuke.db import find
 from marutsuke.exams.batches import unreleased_batches
-from marutsuke.exams.ledger import Ledger, load_ledger
+from marutsuke.exams.ledger import Ledger, ledger_from, load_ledger
 from marutsuke.exams.models import Batch, Unit
 from marutsuke.exams.results import Score, Scoresheet
 from marutsuke.fields import Reply
@@ -69,7 +69,8 @@ def preview(session: Session, question: Question, change: QuestionChange, _: Tra
 def _compare(
     session: Session, batch: Batch, rubric: StoredRubric, afresh: bool, _: Translate
 ) -> BatchPreview | None:
-    old, new = load_ledger(session, batch), load_ledger(session, batch, rubric)
+    old = load_ledger(session, batch)
+    new = ledger_from(session, batch, rubric, old.answers, old.gradebook)
     if afresh:
         new = replace(new, gradebook=Gradebook([], batch.id), accepted=[], scores_stand=False)
     score_now, score_then = Scoresheet(old).score, Scoresheet(new).score

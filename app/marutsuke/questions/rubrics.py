@@ -179,6 +179,12 @@ class StoredRubric:
         """The points of each item that these decisions settle. Their sum is not the total."""
         return self._points(self.indices(decisions))
 
+    def lapsed(self, decisions: Decisions) -> list[str]:
+        """The items that these decisions left as a gap, or gave a level that is gone."""
+        return [
+            k for k, index in self._index.items() if k in decisions and decisions[k] not in index
+        ]
+
     def indices(self, decisions: Decisions) -> list[int]:
         """Each item's level: the first if its condition has failed; UNJUDGED for a gap."""
         found = [index.get(decisions.get(key, ""), UNJUDGED) for key, index in self._index.items()]

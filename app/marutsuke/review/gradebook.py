@@ -41,6 +41,8 @@ class Standing:
 
     latest: GradeRow
     decisions: Decisions = field(default_factory=dict)
+    decided_by: dict[str, int] = field(default_factory=dict)
+    """By item key: the id of the grade that had that word."""
     seen: set[int | None] = field(default_factory=set)
     """The answers that people had in front of them."""
 
@@ -104,6 +106,7 @@ def _add(standings: dict[int | None, Standing], key: int | None, grade: GradeRow
     standing = standings.setdefault(key, Standing(grade))
     standing.latest = grade
     standing.decisions |= grade.decisions
+    standing.decided_by |= dict.fromkeys(grade.decisions, grade.id)
     standing.seen.add(grade.answer_id)
 
 
