@@ -128,7 +128,13 @@ def _offers(view: View, planned: Plan) -> list[Offer]:
     offers: dict[int, Offer] = {}
     for row, columns, selection in _wanted(view, planned):
         spared = [key for column, key in enumerate(keys) if column not in columns]
-        offers.setdefault(row, Offer(unit_ids[row], max(sizes[row], 1), spared, selection))
+        offer = Offer(unit_ids[row], max(sizes[row], 1), spared, selection)
+        offers.setdefault(offer.unit_id, offer)
+    for unit_id, gaps in view.ledger.gaps_apart().items():
+        spared = [key for column, key in enumerate(keys) if column not in gaps]
+        offers.setdefault(
+            unit_id, Offer(unit_id, view.ledger.unit_sizes[unit_id], spared, "chosen")
+        )
     return list(offers.values())
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from sqlalchemy import delete, exists, select, update
 from sqlalchemy.orm import Session
 
+from marutsuke.calibration.models import Prediction
 from marutsuke.db import now
 from marutsuke.errors import ConflictError
 from marutsuke.exams import pass_marks, tallies
@@ -17,7 +18,7 @@ from marutsuke.jobs import service as jobs
 from marutsuke.questions.models import lock_question
 from marutsuke.review import tasks
 from marutsuke.review.gradebook import last_grade_id
-from marutsuke.review.models import CheckAnswer, Grade
+from marutsuke.review.models import CheckAnswer, Grade, Task
 
 
 def release_exam(session: Session, exam: Exam) -> None:
@@ -67,6 +68,9 @@ def delete_batch(session: Session, batch: Batch) -> None:
             ~exists().where(Answer.unit_id == Unit.id),
             ~exists().where(Grade.unit_id == Unit.id),
             ~exists().where(CheckAnswer.unit_id == Unit.id),
+            # Another batch's answer may have been replaced or erased since these were made.
+            ~exists().where(Task.unit_id == Unit.id),
+            ~exists().where(Prediction.unit_id == Unit.id),
         )
     )
     batch.question.generation += 1  # Its models learnt from grades that are gone.
