@@ -38,7 +38,12 @@ class Settings(BaseSettings):
 
     @property
     def runtime(self) -> Runtime:
-        return Runtime(device=self.device, embeddings=self.data_dir / "embeddings")
+        return Runtime(device=self.device, embeddings=self.shared_embeddings)
+
+    @property
+    def shared_embeddings(self) -> Path:
+        """For commands that read a file, which belongs to no question."""
+        return self.data_dir / "embeddings"
 
     def runtime_for(self, question_id: int) -> Runtime:
         """Each question has its own embeddings, so that they can be deleted with its answers."""

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 
 from alembic import command
 from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, Engine, text
 
 
@@ -13,6 +15,12 @@ def migrate(engine: Engine, revision: str = "head") -> None:
     exclusive = _exclusive_sqlite if engine.dialect.name == "sqlite" else _exclusive_postgres
     with engine.begin() as connection, exclusive(connection):
         command.upgrade(config_for(connection), revision)
+
+
+def is_current(engine: Engine) -> bool:
+    with engine.connect() as connection:
+        newest = ScriptDirectory.from_config(config_for(connection)).get_current_head()
+        return MigrationContext.configure(connection).get_current_revision() == newest
 
 
 def config_for(connection: Connection) -> Config:

@@ -7,7 +7,6 @@ from zipfile import ZipFile
 
 import pytest
 from fastapi.routing import iter_route_contexts
-from sqlalchemy.orm import Session
 
 from tests.support.clients import Client
 from tests.support.furnished import STUDENT, furnish
@@ -62,12 +61,6 @@ def calls(site, teacher):
     return Calls(furnish(site, teacher))
 
 
-@pytest.fixture
-def undo_every_call(monkeypatch):
-    """From when it is called, so that each route meets the same course."""
-    return lambda: monkeypatch.setattr(Session, "commit", Session.flush)
-
-
 def test_the_table_has_every_route_once(site):
     routes = [
         f"{method} {route.path.removeprefix('/api/v1')}" if "/api/" in route.path else route.path
@@ -77,14 +70,14 @@ def test_the_table_has_every_route_once(site):
     assert sorted(routes) == sorted(route for each in LISTS.values() for route in each)
 
 
-def test_each_route_lets_in_only_whom_the_table_names(site, teacher, calls, undo_every_call):
+def test_each_route_lets_in_only_whom_the_table_names(site, teacher, calls, monkeypatch):
     nobody = Client(site.http, "")
     nobody.headers = {}
     reader = site.token_of(teacher, access="read")
     elsewhere = site.token_of(teacher, course_id=teacher.question()["course_id"])
     callers = (site.person("teacher"), elsewhere, calls.ids["marker"], teacher)
     admin = site.person("admin")
-    undo_every_call()
+    site.undo_every_call(monkeypatch)
     wrong = {}
     for route, who in TABLE.items():
         if who == "anyone":
@@ -102,7 +95,7 @@ def test_each_route_lets_in_only_whom_the_table_names(site, teacher, calls, undo
     assert wrong == {}
 
 
-def test_a_reviewer_gets_no_students_identity_by_any_route(teacher, calls, undo_every_call):
+def test_a_reviewer_gets_no_students_identity_by_any_route(site, teacher, calls, monkeypatch):
     def names_a_student(reply):
         content = reply.content
         if content.startswith(b"PK"):
@@ -111,7 +104,7 @@ def test_a_reviewer_gets_no_students_identity_by_any_route(teacher, calls, undo_
         signs = (STUDENT["external_id"], STUDENT["name"], '"answer_id"', 'href="/answers/')
         return any(sign.encode() in content for sign in signs)
 
-    undo_every_call()
+    site.undo_every_call(monkeypatch)
     routes = [route for route, who in TABLE.items() if who != "anyone"]
     for batch_id in (calls.ids["batch_id"], calls.ids["released_batch_id"]):
         replies = {r: calls.send(calls.ids["marker"], r, batch_id=batch_id) for r in routes}

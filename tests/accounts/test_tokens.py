@@ -9,6 +9,8 @@ def test_a_courses_token_opens_nothing_else_even_for_an_admin(site):
     lms.refused(403, "POST", "/tokens", label="wider")
     lms.refused(403, "POST", "/courses", name="Another")
     lms.refused(403, "GET", "/users")
+    members = f"/courses/{ours['course_id']}/members"
+    lms.refused(403, "POST", members, email=site.person("teacher").email, role="teacher")
     lms.refused(403, "POST", f"/courses/{ours['course_id']}/deletion", name="Course")
 
 

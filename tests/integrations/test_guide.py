@@ -39,4 +39,6 @@ def test_the_examples_run(api, capsys):
 
     exec(examples("python"), defined := {})
     assert capsys.readouterr().out == "0429 final 2.0\n"
+    api.correct(defined["results"][0], {"score": 1})
+    assert [each["total"] for each in defined["changes"](1, defined["since"])[0]] == [1]
     assert defined["receive"](secret, body, headers) == ("batch.done", 1)

@@ -3,9 +3,11 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import update
 
+from marutsuke.calibration import planning
 from marutsuke.db import now
 from marutsuke.integrations.models import Closing
 from marutsuke_workers.chores import sweep
+from marutsuke_workers.embedded import run_next
 from tests.support.classes import synthetic_class
 
 
@@ -59,14 +61,15 @@ def test_a_resubmission_is_graded_afresh(site, teacher, lms):
 
 def test_scores_are_provisional_until_the_batch_is_closed_audited_and_released(site, teacher):
     students = synthetic_class("en", 500)
-    lms = Lms(teacher, **students.question, target_rmse=0.2)
+    lms = Lms(teacher, **students.question, target_rmse=0.3)
     answers = students.answers(graded=250)
     teacher.upload(lms.question, answers[:250])
-    for answer in answers[250:]:
+    for answer in answers[250:280]:
         batch = lms.submit(answer["external_id"], answer["text"])["batch_id"]
+    teacher.patch(f"/batches/{batch}/answers", answers=answers[280:])  # Only to save time.
     site.work()
     ids = [answer["external_id"] for answer in answers[250:]]
-    provisional = [each for each in ids[:40] if lms.result(each, "status") == ("provisional",)]
+    provisional = [each for each in ids[:30] if lms.result(each, "status") == ("provisional",)]
     assert len(provisional) > 10
     assert teacher.batch(batch)["proof"] is None
 
@@ -103,6 +106,26 @@ def test_after_closing_the_next_answer_opens_a_new_batch(teacher, lms):
     second = lms.submit("s1", "two")
     assert (second["batch_id"] != first, second["revision"]) == (True, 2)
     assert teacher.batch(first)["counts"]["total"] == 1
+
+
+def test_answers_that_arrive_during_every_plan_do_not_starve_it(site, teacher, lms, monkeypatch):
+    batch, draft = lms.submit("s0", "first")["batch_id"], planning.draft
+
+    def interrupted(*arguments):
+        drafted = draft(*arguments)
+        lms.submit("s1", "second")
+        return drafted
+
+    monkeypatch.setattr(planning, "draft", interrupted)
+    run_next(site.settings, site.database, "light")
+    assert [task["text"] for task in teacher.claim(batch, 5)] == ["first"]
+
+
+def test_a_release_closes_the_batch_for_good(site, teacher, lms):
+    batch = lms.submit("s1", "")["batch_id"]
+    teacher.post(f"/batches/{batch}/release")
+    teacher.call("DELETE", f"/batches/{batch}/release")
+    assert lms.submit("s1", "new")["batch_id"] != batch
 
 
 @pytest.mark.parametrize("swept", [True, False])

@@ -11,7 +11,9 @@ from zipfile import ZipFile
 import pytest
 from sqlalchemy import MetaData, create_engine, text
 
+from marutsuke.cli.site import open_database
 from marutsuke.db import SQLITE_FILE
+from marutsuke.errors import UserError
 from marutsuke.quality.certificate import Certificate, verify
 from marutsuke.settings import Settings
 from marutsuke_migrations import migrate
@@ -63,8 +65,11 @@ def test_a_site_of_an_earlier_release_carries_on(request, tmp_path, release, dat
     url = request.getfixturevalue("postgres_url") if database == "postgres" else None
     if url:
         move_unchanged(tmp_path / SQLITE_FILE, url)
+    settings = Settings(data_dir=tmp_path, database_url=url, encoder="none")
+    with pytest.raises(UserError, match="another release"):
+        open_database(settings, upgrade=False)
 
-    site = Site(Settings(data_dir=tmp_path, database_url=url, encoder="none"))
+    site = Site(settings)
 
     with site.http:
         teacher = Client(site.http, seen["token"], when_idle=site.work)

@@ -36,7 +36,7 @@ def test_a_site_moves_to_postgres_and_back_with_identical_exports(
     teacher.call("DELETE", f"/batches/{deleted}")
     site.work()
     paths = [f"/batches/{each}/export?format=csv" for each in (batch, ids["released_batch_id"])]
-    paths += [f"/batches/{batch}", f"/batches/{batch}/results"]
+    paths += [f"/batches/{batch}", f"/answers/{ids['answer_id']}/history"]
     exports, stored = [teacher.send("GET", path).content for path in paths], rows(site)
 
     on_postgres = moved(site, tmp_path / "cluster", postgres_url)

@@ -47,13 +47,15 @@ def test_no_table_keeps_an_erased_students_id_name_or_words(site, teacher):
 
 def test_erasing_students_changes_nobody_elses_mark(site, teacher):
     audit = Auditing(site, teacher)
-    audit.finish()
     question, batch = audit.question, audit.batch
+    path = f"/courses/{question['course_id']}/erasures"
+    assert "Release" in teacher.refused(409, "POST", path, external_id="S0001")
+    audit.finish()
     bound = teacher.post(f"/batches/{batch}/release")["certificate"]["rmse_bound"]
     marks = {key: result["total"] for key, result in teacher.results(batch).items()}
 
     for external_id in list(marks)[::20]:
-        teacher.post(f"/courses/{question['course_id']}/erasures", external_id=external_id)
+        teacher.post(path, external_id=external_id)
         del marks[external_id]
 
     site.work()

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from fastapi.testclient import TestClient
 from sqlalchemy import update
+from sqlalchemy.orm import Session
 
 from marutsuke.accounts import credentials, users
 from marutsuke.db import Database, now
@@ -37,6 +38,10 @@ class Site:
     def token_of(self, person, **scope):
         """The same person, with a token that has a `course_id` or an `access`."""
         return Client(self.http, person.post("/tokens", **scope)["token"], when_idle=self.work)
+
+    def undo_every_call(self, monkeypatch):
+        """From now on, so that each call meets the same data."""
+        monkeypatch.setattr(Session, "commit", Session.flush)
 
     def reconfigure(self, **settings):
         self.http.app.state.settings = self.settings = Settings(**dict(self.settings) | settings)

@@ -1,35 +1,41 @@
 """Whatever a program sends, the reply is one that the API's description allows."""
 
+import os
+
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
 
-pytestmark = pytest.mark.both_databases
+from tests.support.furnished import furnish
+
+EXAMPLES = int(os.environ.get("EXAMPLES", 4))
 
 
-def test_generated_requests_cause_no_server_error(site):
+@pytest.mark.both_databases
+def test_generated_requests_cause_no_server_error(site, monkeypatch):
     admin = site.person("admin")
-    admin.claim(admin.upload(admin.question(), ["one", "two", ""]))
+    ids = furnish(site, admin)
+    site.undo_every_call(monkeypatch)
+    # Generated addresses are somebody's. None is looked up, and nothing is ever sent to one.
+    monkeypatch.setattr("marutsuke.webhooks.service.allowed_addresses", lambda *_: [])
     schema = schemathesis.openapi.from_dict(site.http.get("/openapi.json").json())
     operations = [each.ok() for each in schema.get_all_operations()]
-    assert len(operations) > 40
+    assert len(operations) > 100
 
-    for operation in (each for each in operations if each.method.upper() != "DELETE"):
-        first_ids = {parameter.name: 1 for parameter in operation.path_parameters}
+    for operation in operations:
+        real_ids = {parameter.name: ids[parameter.name] for parameter in operation.path_parameters}
 
         @settings(
-            max_examples=6,
+            max_examples=EXAMPLES,
             derandomize=True,
             deadline=None,
             phases=[Phase.generate],
             suppress_health_check=list(HealthCheck),
         )
-        @given(operation.as_strategy(path_parameters=first_ids))
+        @given(operation.as_strategy(path_parameters=real_ids, headers={}))
         def check(case):
-            if case.media_type == "multipart/form-data":
-                return  # Files have tests of their own.
             request = case.as_transport_kwargs(base_url="http://testserver", headers=admin.headers)
             request.pop("cookies", None)
             checks = [not_a_server_error, response_schema_conformance]

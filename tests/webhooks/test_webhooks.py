@@ -91,7 +91,17 @@ def test_a_single_answer_is_told_when_it_turns_final(teacher, hook):
     batch = teacher.post(path, external_id="s1", text="right")["batch_id"]
     assert hook.told() == []
     teacher.grade(teacher.claim(batch)[0], {"score": 2})
-    assert hook.told("status", "total") == [("result.changed", "final", 2)]
+    teacher.post(f"/questions/{hook.question['id']}/open-batch/close")
+    assert hook.told("total") == [("result.changed", 2), ("batch.done", None)]
+
+
+def test_a_new_webhook_hears_what_changes_from_then_on(site, teacher, receiver):
+    question = teacher.question()
+    teacher.mark(teacher.upload(question, ["right"]), TRUTH)
+    hook = Hook(site, teacher, receiver, question)
+    assert hook.told() == []
+    teacher.patch(f"/questions/{question['id']}", items=[{"key": "score", "levels": [0, 1, 3]}])
+    assert hook.told("total") == [("result.changed", 3)]
 
 
 def test_only_the_chosen_events_are_sent(site, teacher, receiver):

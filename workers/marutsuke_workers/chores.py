@@ -2,9 +2,12 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from threading import Thread
 from time import sleep
+
+from sqlalchemy.orm import Session
 
 from marutsuke.db import Database
 from marutsuke.integrations import collections, idempotency
@@ -31,9 +34,13 @@ def start(settings: Settings, database: Database, *more: Callable[[], None]) -> 
 
 
 def sweep(database: Database) -> None:
-    for each in _SWEEPS:
+    def run(chore: Callable[[Session], None]) -> None:
         with database.transaction() as session:
-            each(session)
+            chore(session)
+
+    with ExitStack() as chores:  # So that one that fails does not keep the others from running.
+        for each in _SWEEPS:
+            chores.callback(run, each)
 
 
 def repeat(step: Callable[[], object], pause: float) -> None:

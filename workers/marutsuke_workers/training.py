@@ -12,12 +12,14 @@ from marutsuke.db import find
 from marutsuke.engine.arrays import Ints
 from marutsuke.engine.metrics import qwk, rmse
 from marutsuke.engine.models.scorers import make_scorer
+from marutsuke.engine.presets import NO_ENCODER
 from marutsuke.engine.scoring import Pool, Predictions, Scorer, ScorerChoice, ignore_progress
 from marutsuke.engine.snapshot import Snapshot
 from marutsuke.errors import ConflictError
 from marutsuke.exams.batches import empty_batch
 from marutsuke.exams.ledger import Ledger, load_ledger
 from marutsuke.exams.models import Batch
+from marutsuke.jobs import chunks
 from marutsuke.questions.models import Question
 from marutsuke_workers.attempt import Attempt
 
@@ -40,6 +42,18 @@ class Trained:
     predictions: Predictions
     version: ModelVersion
     """Not yet stored. It serves only while its generation is the question's."""
+
+
+def waits_for_chunks(attempt: Attempt) -> bool:
+    """If so, the job has gone back into its queue."""
+    assert attempt.job.scorer is not None
+    choice = attempt.settings.with_encoder(attempt.job.scorer)
+    if choice.encoder == NO_ENCODER or not choice.cheap_to_refit:
+        return False
+    with attempt.transaction() as session:
+        if unit_ids := chunks.unshared_units(session, attempt.job):
+            chunks.share_out(session, attempt.row(session), unit_ids)
+    return bool(unit_ids)
 
 
 def prepare(attempt: Attempt) -> Lesson:

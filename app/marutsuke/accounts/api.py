@@ -110,11 +110,11 @@ def list_members(course: LedCourse, session: Db) -> list[MemberOut]:
 
 
 @router.post("/courses/{course_id}/members", status_code=204)
-def set_member(body: MemberIn, course: LedCourse, session: Db) -> None:
+def set_member(body: MemberIn, course: LedCourse, _: WholeAccount, session: Db) -> None:
     """Add someone who has an account to the course, or change their role in it."""
     courses.set_member(session, course, users.existing_user(session, body.email), body.role)
 
 
 @router.delete("/courses/{course_id}/members/{user_id}", status_code=204)
-def remove_member(user_id: PathId, course: LedCourse, session: Db) -> None:
+def remove_member(user_id: PathId, course: LedCourse, _: WholeAccount, session: Db) -> None:
     courses.set_member(session, course, find(session, User, user_id), None)

@@ -27,7 +27,7 @@ def backup(file: Annotated[Path, typer.Argument(dir_okay=False)]) -> None:
     if file.exists():
         raise UserError("{name} exists already. Choose another name.", name=file)
     try:
-        back_up(settings, open_database(settings), file)
+        back_up(settings, open_database(settings, upgrade=False), file)
     except OSError as error:
         raise UserError("{name} cannot be written: {why}.", name=file, why=error.strerror) from None
 

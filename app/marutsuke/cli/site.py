@@ -31,18 +31,24 @@ def read_settings() -> "Settings":
         raise UserError("{name}: {reason}.", name=name, reason=error["msg"]) from None
 
 
-def open_database(settings: "Settings") -> "Database":
-    """Connect, and bring the schema up to date."""
+def open_database(settings: "Settings", *, upgrade: bool = True) -> "Database":
+    """Connect, and bring the schema up to date, or else insist that it is."""
     from alembic.util import CommandError
     from sqlalchemy.exc import ArgumentError, OperationalError
 
     from marutsuke.db import Database
     from marutsuke.errors import UserError
-    from marutsuke_migrations import migrate
+    from marutsuke_migrations import is_current, migrate
 
     try:
         database = Database(settings)
-        migrate(database.engine)
+        if upgrade:
+            migrate(database.engine)
+        elif not is_current(database.engine):
+            raise UserError(
+                "The database is from another release, and this command will not change it. "
+                "Copy the data folder, or use pg_dump; then `marutsuke migrate` upgrades it."
+            )
     except (ArgumentError, CommandError, OperationalError, OSError) as error:
         reason = getattr(error, "orig", error)
         raise UserError("The database cannot be opened: {reason}", reason=reason) from None

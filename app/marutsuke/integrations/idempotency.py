@@ -24,7 +24,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from marutsuke.accounts import credentials
 from marutsuke.db import now
-from marutsuke.errors import InputError
+from marutsuke.errors import ConflictError, InputError
 from marutsuke.integrations.models import KeptReply
 from marutsuke.web import problems
 from marutsuke.web.dependencies import session_in_turn
@@ -42,6 +42,10 @@ class _Reply(BaseModel):
     headers: dict[str, str] = {}
     body: bytes = b""
 
+    @property
+    def ok(self) -> bool:
+        return self.status < 400
+
     def response(self, **more_headers: str) -> Response:
         return Response(self.body, self.status, self.headers | more_headers)
 
@@ -57,7 +61,7 @@ class _Key:
 
     def commit(self, session: Session, reply: _Reply) -> bool:
         """False, with nothing kept, if the call failed or its twin has committed meanwhile."""
-        if reply.status < 400:
+        if reply.ok:
             sealed = self._cipher.encrypt(reply.model_dump_json().encode())
             session.add(KeptReply(key=self._digest, sealed=sealed))
             try:
@@ -107,7 +111,8 @@ class Idempotency:
                 if await run_in_threadpool(key.commit, session, reply):
                     return reply.response()
                 if (first := await run_in_threadpool(key.find, session)) is None:
-                    return reply.response()
+                    clash = ConflictError("Another change was saved at the same moment. Try again.")
+                    return problems.response_to(request, clash) if reply.ok else reply.response()
         if first.call != call:
             error = InputError("This Idempotency-Key was already used for a different request.")
             return problems.response_to(request, error)

@@ -101,7 +101,7 @@ def _locked(session: Session, job_id: int) -> Job | None:
 def _ready() -> ColumnElement[bool]:
     """A question runs one job of a kind at a time, and only one that trains its model.
 
-    Chunks run side by side, and their batch's fit waits for them.
+    Chunks run side by side, and their batch's training waits for them.
     """
     other = aliased(Job)
     rivals = (other.kind == Job.kind) | (other.kind.in_(_TRAINING) & Job.kind.in_(_TRAINING))
@@ -109,5 +109,5 @@ def _ready() -> ColumnElement[bool]:
     encoding = exists().where(
         other.batch_id == Job.batch_id, other.kind == "encode", other.state.in_(ACTIVE)
     )
-    free = (Job.kind == "encode") | (~busy & ((Job.kind != "fit") | ~encoding))
+    free = (Job.kind == "encode") | (~busy & ~(Job.kind.in_(_TRAINING) & encoding))
     return (Job.state == "queued") & free

@@ -60,7 +60,7 @@ def end(session: Session, job: Job, state: JobState, error: UserError | None = N
     job.failure = Failure.of(error) if error else None
     if job.kind in ("fit", "calibrate") and job.batch_id:
         request_plan(session, job.question_id, job.batch_id)
-    if state != "done" and job.kind in ("fit", "encode"):
+    if state != "done" and job.kind in ("fit", "calibrate", "encode"):
         # With no chunk left to wait for, the fit tries by itself, and reports what is wrong.
         _call_off(session, Job.batch_id == job.batch_id, Job.kind == "encode")
     if state == "done" and job.kind == "encode":
@@ -82,6 +82,11 @@ def cancel_training(session: Session, question_id: int) -> None:
     _call_off(session, Job.question_id == question_id, Job.kind.in_(["fit", "encode"]))
 
 
+def cancel_models(session: Session, question_id: int) -> None:
+    """Stop every job that reads answers into a model."""
+    _call_off(session, Job.question_id == question_id, Job.scorer.is_not(None))
+
+
 def _call_off(session: Session, *which: ColumnElement[bool]) -> None:
     session.execute(update(Job).where(*which, Job.state.in_(ACTIVE)).values(state="cancelled"))
 
@@ -90,7 +95,7 @@ def _note_encoding(session: Session, chunk: Job) -> None:
     """The teacher watches the fit, so its progress is that of its chunks."""
     siblings = select(Job.state).filter_by(batch_id=chunk.batch_id, generation=chunk.generation)
     states = session.scalars(siblings.filter_by(kind="encode")).all()
-    waiting = update(Job).filter_by(batch_id=chunk.batch_id, kind="fit", state="queued")
+    waiting = update(Job).filter_by(batch_id=chunk.batch_id, queue="model", state="queued")
     session.execute(waiting.values(progress=states.count("done") / len(states)))
 
 

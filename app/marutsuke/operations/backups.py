@@ -8,10 +8,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, delete
 
 from marutsuke.db import SQLITE_FILE, Database
 from marutsuke.errors import ConflictError, InputError
+from marutsuke.jobs.models import Job
 from marutsuke.operations.copying import copy_rows, tables
 from marutsuke.settings import Settings
 from marutsuke_migrations import migrate
@@ -46,6 +47,7 @@ def restore(settings: Settings, database: Database, path: Path) -> None:
             raise InputError("{name} is damaged, or is not a backup.", name=path.name) from None
         with _embedded(folder) as source:
             copy_rows(source, target)
+        target.execute(delete(Job).filter_by(kind="encode"))  # What they encoded is not here.
         if (folder / "models").exists():
             shutil.copytree(folder / "models", settings.data_dir / "models", dirs_exist_ok=True)
 

@@ -7,16 +7,16 @@ from sqlalchemy import ColumnElement, Table, delete, exists, or_, select, update
 from sqlalchemy.orm import Session
 
 from marutsuke.accounts.models import Course
-from marutsuke.calibration.models import Prediction
+from marutsuke.calibration.models import Freeze, Prediction
 from marutsuke.db import Base, now
-from marutsuke.errors import InputError, NotFoundError
+from marutsuke.errors import ConflictError, InputError, NotFoundError
 from marutsuke.exams.batches import batches_of
 from marutsuke.exams.intake_models import EarlierText
 from marutsuke.exams.models import Answer, Batch, Unit
 from marutsuke.jobs import service as jobs
 from marutsuke.questions.models import Question, lock_question
 from marutsuke.questions.service import questions_in
-from marutsuke.review.models import Grade
+from marutsuke.review.models import Grade, Task
 from marutsuke.settings import Settings
 
 ERASED = "[erased]"
@@ -43,6 +43,7 @@ def erase_student(session: Session, settings: Settings, course: Course, external
     if not rows:
         raise NotFoundError("This course has no student with the id “{id}”.", id=external_id)
     answer_ids = [row.id for row in rows]
+    _require_no_audit(session, answer_ids)
     earlier = select(EarlierText.unit_id).where(EarlierText.answer_id.in_(answer_ids))
     unit_ids = {*(row.unit_id for row in rows), *session.scalars(earlier)} - {None}
 
@@ -56,12 +57,24 @@ def erase_student(session: Session, settings: Settings, course: Course, external
     question_ids = {row.question_id for row in rows}
     for question_id in question_ids:
         session.get_one(Question, question_id).generation += 1  # Its models learnt from them.
-        jobs.cancel_training(session, question_id)
+        jobs.cancel_models(session, question_id)
         for batch in batches_of(session, question_id):
             batch.revised_at = now()
             jobs.request_plan(session, question_id, batch.id)
     _remove_files(settings, question_ids)
     return len(rows)
+
+
+def _require_no_audit(session: Session, answer_ids: list[int]) -> None:
+    """It could yet draw their answer, and with fewer answers it may need more draws."""
+    theirs = select(Batch).join(Answer).where(Answer.id.in_(answer_ids))
+    frozen = exists().where(Prediction.freeze_id == Freeze.id, Freeze.batch_id == Batch.id)
+    if batch := session.scalar(theirs.where(Batch.released_rubric.is_(None), frozen).limit(1)):
+        raise ConflictError(
+            "The model's scores in “{title}” rest on this student's answer. "
+            "Release or delete that exam first.",
+            title=batch.exam.title,
+        )
 
 
 def _erase_unshared_texts(session: Session, among: ColumnElement[bool]) -> None:
@@ -73,6 +86,7 @@ def _erase_unshared_texts(session: Session, among: ColumnElement[bool]) -> None:
     for unit in session.scalars(alone.where(frozen)).all():
         unit.text, unit.digest = ERASED, f"{ERASED} {unit.id}"
         session.execute(update(Grade).filter_by(unit_id=unit.id).values(comment=""))
+        session.execute(update(Task).filter_by(unit_id=unit.id).values(note=""))
     unneeded = [unit.id for unit in session.scalars(alone.where(~frozen))]
     _delete_with_dependants(session, Unit, Unit.id.in_(unneeded))
 
@@ -102,6 +116,7 @@ def _lock_all(session: Session, course: Course) -> list[int]:
 
 def _remove_files(settings: Settings, question_ids: Iterable[int]) -> None:
     """Before the commit, since these can be made again, whereas afterwards they could be left."""
+    shutil.rmtree(settings.shared_embeddings, ignore_errors=True)
     for question_id in question_ids:
         for kind in ("models", "vectors"):
             shutil.rmtree(settings.question_folder(kind, question_id), ignore_errors=True)

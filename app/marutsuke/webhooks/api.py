@@ -9,7 +9,7 @@ from marutsuke.accounts.auth import Caller
 from marutsuke.db import find
 from marutsuke.web.dependencies import Db, PathId, SiteSettings
 from marutsuke.web.paging import Page, Paging
-from marutsuke.webhooks import deliveries, service
+from marutsuke.webhooks import deliveries, news, service
 from marutsuke.webhooks.models import Delivery, Webhook
 from marutsuke.webhooks.schemas import DeliveryOut, NewWebhook, WebhookIn, WebhookOut
 
@@ -25,7 +25,9 @@ LedWebhook = Annotated[Webhook, Depends(_led_webhook)]
 
 @router.post("/courses/{course_id}/webhooks", status_code=201, response_model=NewWebhook)
 def add_webhook(body: WebhookIn, course: LedCourse, session: Db, settings: SiteSettings) -> Webhook:
-    return service.add_webhook(session, settings, course, body)
+    webhook = service.add_webhook(session, settings, course, body)
+    news.take_stock(session, course.id)
+    return webhook
 
 
 @router.get("/courses/{course_id}/webhooks", response_model=list[WebhookOut])

@@ -51,6 +51,7 @@ class KnownBatch(Base):
     __tablename__ = "known_batches"
 
     batch_id: Mapped[int] = mapped_column(ForeignKey("batches.id", ondelete="CASCADE"), unique=True)
+    collecting: Mapped[bool]
     done: Mapped[bool] = mapped_column(default=False)
     released_at: Mapped[datetime | None]
 

@@ -56,6 +56,7 @@ def upgrade() -> None:
         "known_batches",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("batch_id", sa.Integer(), nullable=False),
+        sa.Column("collecting", sa.Boolean(), nullable=False),
         sa.Column("done", sa.Boolean(), nullable=False),
         sa.Column("released_at", sa.DateTime(), nullable=True),
         sa.ForeignKeyConstraint(

@@ -10,10 +10,12 @@ from marutsuke.engine.calibration import calibrate
 from marutsuke.engine.rubric import Part
 from marutsuke.engine.snapshot import Snapshot
 from marutsuke_workers.attempt import Attempt
-from marutsuke_workers.training import prepare, train
+from marutsuke_workers.training import prepare, train, waits_for_chunks
 
 
 def run(attempt: Attempt) -> None:
+    if waits_for_chunks(attempt):
+        return
     request = select(Calibration).filter_by(job_id=attempt.job.id)
     with attempt.transaction() as session:
         asked = session.scalars(request).one()
