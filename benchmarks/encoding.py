@@ -28,7 +28,7 @@ def main() -> None:
     options = parser.parse_args()
 
     encoders = {
-        "marutsuke": lambda texts: embed(texts, options.encoder, Runtime("cpu")),
+        "marutsuke": lambda texts: [e.mean for e in embed(texts, options.encoder, Runtime("cpu"))],
         "sentence-transformers": SentenceTransformer(options.encoder, device="cpu").encode,
     }
     seconds = {name: np.zeros(2) for name in encoders}

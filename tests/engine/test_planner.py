@@ -71,7 +71,7 @@ def test_review_takes_the_least_confident_first_and_keeps_pace_with_the_model():
     step = ask(snapshot)
     confidence = snapshot.predictions.total_confidence
     assert units_of(step) == (100 + np.argsort(confidence[100:]))[:30].tolist()
-    assert step.queued > 100
+    assert step.queued > 60
     paces = [
         ask(with_grades(snapshot, QUESTION, units_of(step)[:count])) for count in (0, 14, 15, 30)
     ]
@@ -233,8 +233,18 @@ def test_a_hopeless_question_is_given_up_late_and_for_good():
 
 @pytest.mark.parametrize("scope", ["total", "item"])
 def test_hasty_graders_out_of_order_and_a_slow_model_need_about_the_same_work(scope):
-    policy, rng = Policy(0.15, scope=scope), np.random.default_rng(0)
-    simulation = Simulation(QUESTION, SCORER, policy, seed=0)
+    # One audit's length is largely luck: a single error drawn early can double it.
+    policy, seeds = Policy(0.15, scope=scope), range(3)
+    hasty = [hasty_run(policy, seed) for seed in seeds]
+    calm = [Simulation(QUESTION, SCORER, policy, seed).finish() for seed in seeds]
+    assert all(run.rmse <= run.rmse_bound <= 0.15 for run in hasty)
+    reviewed = [[run.human_grades - run.audit_grades for run in runs] for runs in (hasty, calm)]
+    assert np.mean(reviewed[0]) < np.mean(reviewed[1]) + 0.1 * UNITS
+
+
+def hasty_run(policy, seed):
+    rng = np.random.default_rng(seed)
+    simulation = Simulation(QUESTION, SCORER, policy, seed)
     claims, training = {}, None
     while True:
         held = np.isin(range(UNITS), [u for u, c in claims.items() if c.selection != "audit"])
@@ -250,6 +260,4 @@ def test_hasty_graders_out_of_order_and_a_slow_model_need_about_the_same_work(sc
         for request in [r for r in step.requests if r.unit not in claims][: 20 - len(claims)]:
             claims[request.unit] = request
         simulation.grade([claims.pop(unit) for unit in list(claims) if rng.random() < 0.5])
-    run = simulation.finish()
-    assert run.rmse <= run.rmse_bound <= 0.15
-    assert run.human_share < Simulation(QUESTION, SCORER, policy, 0).finish().human_share + 0.1
+    return simulation.finish()

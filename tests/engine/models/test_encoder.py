@@ -7,13 +7,18 @@ import pytest
 import torch
 from sklearn.metrics.pairwise import cosine_similarity
 
-from marutsuke.engine.models import encoder, pooling
-from marutsuke.engine.models.encoder import default_encoder, embed
+from marutsuke.engine.models import encoder, frozen
+from marutsuke.engine.models.encoder import default_encoder
+from marutsuke.engine.models.encoding import Encoding
 from marutsuke.engine.models.pretrained import load
 from marutsuke.engine.scoring import Runtime
 from tests.tiny_models import answers, save_bert
 
 UNCACHED = Runtime("cpu")
+
+
+def embed(*arguments):
+    return np.stack([encoding.mean for encoding in encoder.embed(*arguments)])
 
 
 @pytest.fixture(scope="module")
@@ -42,14 +47,41 @@ def test_the_default_encoder_knows_a_paraphrase():
     assert similarity[0, 1] > similarity[0, 2] + 0.3
 
 
-@pytest.mark.parametrize("packed", [True, False])
-def test_a_vector_is_what_transformers_gives_for_the_text_alone(monkeypatch, packed):
-    monkeypatch.setattr(pooling, "can_pack", lambda _: packed)
+@pytest.mark.parametrize(("quantised", "likeness"), [(True, 0.97), (False, 0.999)])
+def test_an_encoding_is_what_transformers_gives_for_the_text_alone(
+    monkeypatch, quantised, likeness
+):
+    monkeypatch.setattr(frozen, "can_quantise", lambda _: quantised)
     name, texts = default_encoder("en"), ["Osmosis.", "", "Water crosses the membrane. " * 9]
     pretrained = load(name, torch.device("cpu"))
-    for text, vector in zip(texts, embed(texts, name, UNCACHED), strict=True):
-        alone = pretrained.model(**pretrained.tokenizer(text, return_tensors="pt"))
-        assert vector == pytest.approx(alone.last_hidden_state[0].mean(0).tolist(), abs=1e-5)
+    for text, found in zip(texts, encoder.embed(texts, name, UNCACHED), strict=True):
+        inputs = pretrained.tokenizer(text, return_tensors="pt")
+        layers = pretrained.model(**inputs, output_hidden_states=True).hidden_states
+        exact = Encoding.of(torch.cat([layers[3], layers[6]]).detach().numpy())
+        assert cosine_similarity([found.mean], [exact.mean]) > likeness
+        by_token = cosine_similarity(found.token_vectors(), exact.token_vectors()).diagonal()
+        assert by_token.mean() > likeness**3
+
+
+def test_an_encoding_does_not_depend_on_its_neighbours():
+    name, texts = default_encoder("en"), ["Osmosis.", "!!! 9999 !!!", "Water crosses it."]
+    [alone], [together, *_] = (encoder.embed(some, name, UNCACHED) for some in (texts[:1], texts))
+    np.testing.assert_array_equal(alone.mean, together.mean)
+    np.testing.assert_array_equal(alone.tokens, together.tokens)
+
+
+def test_two_bits_keep_a_token_s_direction_despite_a_huge_value():
+    states = np.random.default_rng(0).normal(size=(1, 20, 255))
+    states[:, :, 0] = 40
+    kept = Encoding.of(states).token_vectors()[:, 1:255]
+    assert cosine_similarity(kept, states[0, :, 1:]).diagonal().min() > 0.9
+
+
+def test_the_cache_gives_each_text_its_own_tokens(tiny, cached):
+    texts, _ = answers(20)
+    fresh = encoder.embed(texts, tiny, cached)
+    for again, first in zip(encoder.embed(texts[::3], tiny, cached), fresh[::3], strict=True):
+        np.testing.assert_array_equal(again.tokens, first.tokens)
 
 
 def test_the_end_of_a_long_answer_counts(tiny):
@@ -111,8 +143,8 @@ def test_cached_texts_need_no_torch(tiny, cached):
     script = """
 import pathlib, sys
 from marutsuke.engine.models.encoder import Runtime, embed
-print(embed(["leaf"], sys.argv[1], Runtime("cpu", pathlib.Path(sys.argv[2]))).shape)
+print(embed(["leaf"], sys.argv[1], Runtime("cpu", pathlib.Path(sys.argv[2])))[0].mean.shape)
 print("torch" in sys.modules)
 """
     command = [sys.executable, "-c", script, tiny, cached.embeddings]
-    assert subprocess.check_output(command, text=True).splitlines() == ["(1, 32)", "False"]
+    assert subprocess.check_output(command, text=True).splitlines() == ["(32,)", "False"]

@@ -74,7 +74,7 @@ def test_the_gpus_path_learns_when_run_on_the_cpu(tmp_path, monkeypatch, half):
     tuned = fine_tune(pretrained.model, read[:160], levels[:160, 0], 2, Schedule(6, 3e-3, 0))
 
     assert types == {half}
-    predicted = tuned.logits(vectors(tuned.encoder, read[160:], "cls")).argmax(axis=1)
+    predicted = tuned.logits(vectors(tuned.encoder, read[160:])).argmax(axis=1)
     assert (predicted == levels[160:, 0]).mean() > 0.9
 
 

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from marutsuke.engine.evaluation import evaluate
-from marutsuke.engine.models import kernel, regression
+from marutsuke.engine.models import kernel, meaning, presence, regression
+from marutsuke.engine.models.encoding import Encoding
 from marutsuke.engine.models.features import views_of
 from marutsuke.engine.models.kernel import KernelScorer
 from marutsuke.engine.models.regression import KernelWeights, Regression
@@ -18,9 +19,15 @@ from tests.engine.synthetic import answers, question, scorer_for
 TRAIN = np.arange(100)
 
 
-def scored(graded, grades=None, embeddings=None):
+def scored(graded, grades=None, meanings=None):
     grades = graded.grades_on(TRAIN) if grades is None else grades
-    return KernelScorer(graded.pool, embeddings).score(graded.rubric, grades)
+    return KernelScorer(graded.pool, meanings).score(graded.rubric, grades)
+
+
+def meanings_from(tokens):
+    """Of texts whose token vectors are given, shaped (texts, tokens, width)."""
+    encodings = [Encoding.of(own[None]) for own in tokens]
+    return meaning.meanings_of(encodings, lambda some, _: some)
 
 
 def coin_flips(count=300):
@@ -47,6 +54,14 @@ def test_confidence_forecasts_the_loss(slips):
     for rows in np.split(np.arange(1500), [400]):
         expected = 1 - predictions.total_confidence[rows].mean()
         assert expected == pytest.approx(loss[rows].mean(), rel=0.3)
+
+
+def test_toss_ups_lean_away_from_the_average_and_sure_answers_do_not():
+    rubric = Rubric((Item("score", (0, 1, 2)),))
+    chances = np.array([[0.45, 0.55, 0], [0, 0.55, 0.45], [0.1, 0.9, 0], [0, 0.9, 0.1]])
+    predictions = kernel._decide(rubric, rubric.unjudged(4), [chances])
+    assert predictions.levels.ravel().tolist() == [0, 2, 1, 1]
+    assert 1 - predictions.total_confidence == pytest.approx(np.array([0.55, 0.55, 0.1, 0.1]) / 4)
 
 
 def test_errors_that_go_together_lower_the_total_s_confidence():
@@ -103,16 +118,33 @@ def test_outside_scores_help_and_may_have_gaps():
     assert predictions.confidence[~given, 0].mean() < predictions.confidence[given, 0].mean() - 0.1
 
 
-def test_embeddings_help():
-    graded = coin_flips()
-    embeddings = np.random.default_rng(0).normal(np.tile(graded.levels, 4), 0.2)
-    assert (scored(graded, embeddings=embeddings).levels == graded.levels).mean() > 0.95
+@pytest.mark.parametrize("texts_at_once", [70, 4096])
+def test_one_phrase_in_a_long_answer_earns_its_mark(monkeypatch, texts_at_once):
+    monkeypatch.setattr(meaning, "_TEXTS_AT_ONCE", texts_at_once)
+    graded, rng = coin_flips(), np.random.default_rng(0)
+    tokens, phrase = rng.normal(size=(300, 60, 64)), rng.normal(size=64)
+    tokens += rng.normal(size=(300, 1, 64))  # What else each answer is about.
+    for row in np.flatnonzero(graded.levels[:, 0]):
+        start = rng.integers(56)
+        tokens[row, start : start + 4] = phrase
+    meanings = meanings_from(tokens)
+    blurred = replace(meanings, phrases=0 * meanings.phrases)
+    sharp, blunt = (scored(graded, meanings=each).levels for each in (meanings, blurred))
+    assert (blunt == graded.levels)[:, 0].mean() < 0.95 < (sharp == graded.levels)[:, 0].mean()
+
+
+def test_hashing_in_blocks_changes_no_score(monkeypatch):
+    graded = question(300, slips=0.2)
+    whole = scored(graded)
+    monkeypatch.setattr(presence, "_CHUNK", 500)
+    assert scored(graded).confidence == pytest.approx(whole.confidence, abs=1e-4)
 
 
 def test_near_identical_answers_with_conflicting_grades_stay_uncertain():
     texts = [f"the bill of{' ' * (1 + number)}rights" for number in range(200)]
     graded = graded_set(texts, np.arange(200.0)[:, None] % 2, ["score"], "en")
-    assert scored(graded, embeddings=np.ones((200, 8))).confidence == pytest.approx(0.5, abs=0.1)
+    meanings = meanings_from(np.ones((200, 3, 8)))
+    assert scored(graded, meanings=meanings).confidence == pytest.approx(0.5, abs=0.1)
 
 
 def test_a_scale_of_a_hundred_points():

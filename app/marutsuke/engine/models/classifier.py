@@ -48,7 +48,7 @@ class Classifier(nn.Module):
         self.head.to(base.device)
 
     def forward(self, texts: Sequence[Tokenised]) -> Tensor:
-        return self.head.forward(pool(self.encoder, texts, "cls"))
+        return self.head.forward(pool(self.encoder, texts))
 
     @torch.inference_mode()
     def logits(self, features: Floats) -> Floats:

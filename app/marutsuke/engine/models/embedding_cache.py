@@ -1,4 +1,4 @@
-"""Embeddings on disk: immutable files of many vectors each, found by the hash of their text."""
+"""Encodings on disk: immutable files of many each, found by the hash of their text."""
 
 import hashlib
 import re
@@ -11,9 +11,9 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from marutsuke.engine.arrays import Floats
+from marutsuke.engine.models.encoding import Encoding
 
-SMALL_FILE_BYTES = 2**18
+SMALL_FILE_BYTES = 2**19
 MOST_SMALL_FILES = 16
 
 
@@ -28,29 +28,33 @@ def model_version(name: str) -> str:
 
 
 class EmbeddingCache:
-    """One encoder's vectors. Processes need no lock: at worst, a text is encoded twice."""
+    """One encoder's work. Processes need no lock: at worst, a text is encoded twice."""
 
     def __init__(self, root: Path, encoder: str) -> None:
         label = re.sub(r"[^\w.-]", "_", Path(encoder).name)[:60]
         self._folder = root / f"{label}-{model_version(encoder)}"
 
-    def find(self, hashes: Set[str]) -> dict[str, Floats]:
-        found: dict[str, Floats] = {}
+    def find(self, hashes: Set[str]) -> dict[str, Encoding]:
+        found: dict[str, Encoding] = {}
         for path in self._folder.glob("*.safetensors"):
             found.update(_read(path, hashes))
             if len(found) == len(hashes):
                 break
         return found
 
-    def add(self, vectors: Mapping[str, Floats]) -> None:
+    def add(self, encodings: Mapping[str, Encoding]) -> None:
         """Write one file. Answers may arrive one by one, so it absorbs any pile of small files."""
         small = self._small_files()
         absorbed = small if len(small) >= MOST_SMALL_FILES else []
-        merged = {key: vector for path in absorbed for key, vector in _read(path).items()}
-        merged.update(vectors)
+        merged = {key: each for path in absorbed for key, each in _read(path).items()}
+        merged.update(encodings)
         self._folder.mkdir(parents=True, exist_ok=True)
         draft = self._folder / f"{uuid.uuid4().hex}.draft"
-        tensors = {"vectors": np.stack(list(merged.values()))}
+        tensors = {
+            "means": np.stack([each.mean for each in merged.values()]),
+            "tokens": np.vstack([each.tokens for each in merged.values()]),
+            "edges": np.cumsum([0, *(len(each.tokens) for each in merged.values())]),
+        }
         draft.write_bytes(save(tensors, {"texts": " ".join(merged)}))
         draft.replace(draft.with_suffix(".safetensors"))
         for path in absorbed:
@@ -65,11 +69,15 @@ class EmbeddingCache:
             return []
 
 
-def _read(path: Path, wanted: Set[str] | None = None) -> dict[str, Floats]:
-    """A file's vectors; none if it has just been absorbed, or was cut short by a power failure."""
+def _read(path: Path, wanted: Set[str] | None = None) -> dict[str, Encoding]:
+    """A file's texts; none if it has just been absorbed, or was cut short by a power failure."""
     with suppress(OSError, SafetensorError), safe_open(path, "numpy") as file:
         held = file.metadata()["texts"].split()
-        rows = {key: row for row, key in enumerate(held) if wanted is None or key in wanted}
-        if rows:
-            return dict(zip(rows, file.get_tensor("vectors")[list(rows.values())], strict=True))
+        means, tokens = file.get_slice("means"), file.get_slice("tokens")
+        edges = file.get_tensor("edges").tolist()
+        return {
+            key: Encoding(means[row], tokens[edges[row] : edges[row + 1]])
+            for row, key in enumerate(held)
+            if wanted is None or key in wanted
+        }
     return {}

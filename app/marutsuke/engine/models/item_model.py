@@ -51,13 +51,13 @@ class ItemModel:
         if (levels == levels[0]).all():
             return cls(None, np.zeros((len(texts), 1), np.float32), levels)
         classifier = fine_tune(base, texts, levels, len(item.points), schedule, progress)
-        known = vectors(classifier.encoder, texts, "cls", lambda _: progress(1.0))
+        known = vectors(classifier.encoder, texts, lambda _: progress(1.0))
         return cls(classifier, known, levels)
 
     def features(self, texts: Sequence[Tokenised], progress: Progress) -> Floats:
         if self.classifier is None:
             return np.zeros((len(texts), 1), np.float32)
-        return vectors(self.classifier.encoder, texts, "cls", progress)
+        return vectors(self.classifier.encoder, texts, progress)
 
     def decide(self, features: Floats, item: Item, confidence: ConfidenceName) -> Decisions:
         if self.classifier is None:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from marutsuke.engine.arrays import Floats, Ints
-from marutsuke.engine.models.features import views_of
+from marutsuke.engine.models.features import standard_lengths, views_of
 from marutsuke.engine.models.levels import Ladder
+from marutsuke.engine.models.meaning import Meanings
 from marutsuke.engine.models.regression import MOST_LABELS, KernelWeights, Regression
 from marutsuke.engine.rubric import UNJUDGED, Rubric
 from marutsuke.engine.scoring import Pool, Predictions, Progress, ignore_progress
@@ -15,6 +16,7 @@ from marutsuke.engine.totals import total_moments
 
 _LEAST_GRADES = 10
 _RETUNE_GROWTH = 2.0
+_TOSS_UP = 0.2  # Of a step, either side of halfway between two levels.
 _INDEPENDENCE_PRIOR = 5
 """How many grades the belief that items err independently is worth."""
 
@@ -31,8 +33,9 @@ class _Tuning:
 class KernelScorer:
     """Every graded row is predicted without its own grade, so all of them are held out."""
 
-    def __init__(self, pool: Pool, embeddings: Floats | None = None) -> None:
-        self._regression = Regression(views_of(pool, embeddings)) if len(pool.texts) else None
+    def __init__(self, pool: Pool, meanings: Meanings | None = None) -> None:
+        self._regression = Regression(views_of(pool, meanings)) if len(pool.texts) else None
+        self._lengths = standard_lengths(pool)
         # Where only some labels can be used, the first in this order are a fair and stable choice.
         self._order = np.random.default_rng(0).permutation(len(pool.texts))
         self._tunings: dict[tuple[int, ...], _Tuning] = {}
@@ -66,7 +69,8 @@ class KernelScorer:
         predicted = self._regression.predict(rows[:MOST_LABELS], np.hstack(targets), tuning.weights)
         by_item = np.hsplit(predicted, np.cumsum([target.shape[1] for target in targets[:-1]]))
         return [
-            ladder.probabilities(own, rows) for ladder, own in zip(ladders, by_item, strict=True)
+            ladder.probabilities(own, self._lengths, rows)
+            for ladder, own in zip(ladders, by_item, strict=True)
         ]
 
 
@@ -91,15 +95,17 @@ def _ignorance(levels: int, grades: Ints) -> Floats:
 
 
 def _decide(rubric: Rubric, graded: Ints, probabilities: list[Floats]) -> Predictions:
-    """Take the level with the least expected loss, which is the one nearest the expected points."""
+    """Take the level nearest the expected points, which has the least expected loss."""
     levels = np.empty(graded.shape, int)
     bias, variance = np.empty(graded.shape), np.empty(graded.shape)
     for column, (item, chances) in enumerate(zip(rubric.items, probabilities, strict=True)):
         points = np.array(item.points)
         mean = chances @ points
-        levels[:, column] = np.searchsorted((points[1:] + points[:-1]) / 2, mean)
-        bias[:, column] = points[levels[:, column]] - mean
         variance[:, column] = np.maximum(chances @ points**2 - mean**2, 0)
+        # Over several items the leans would add up, and cost the total more than a toss-up.
+        lean = _lean(points, mean, variance[:, column]) if len(rubric.items) == 1 else 0
+        levels[:, column] = np.searchsorted((points[1:] + points[:-1]) / 2, mean + lean)
+        bias[:, column] = points[levels[:, column]] - mean
     maxima = np.array([item.maximum for item in rubric.items])
 
     # A partly graded unit keeps its decisions, so only its other items can put the total wrong.
@@ -126,3 +132,15 @@ def _decide(rubric: Rubric, graded: Ints, probabilities: list[Floats]) -> Predic
         forecasts_loss=True,
         probabilities=probabilities,
     )
+
+
+def _lean(points: Floats, mean: Floats, variance: Floats) -> Floats:
+    """Settles toss-ups away from the average, towards the spread that people's grades have.
+
+    Expected points crowd the middle, which marks strong answers down and weak ones up.
+    """
+    if not len(mean):
+        return mean
+    stretch = np.sqrt(1 + variance.mean() / max(mean.var(), 1e-12))
+    most = _TOSS_UP * np.diff(points).min()
+    return np.asarray(np.clip((stretch - 1) * (mean - mean.mean()), -most, most))

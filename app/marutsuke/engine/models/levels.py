@@ -7,9 +7,9 @@ from marutsuke.engine.arrays import Bools, Floats, Ints
 from marutsuke.engine.rubric import Item
 
 _MOST_CUTS = 12
-# A prior on the intercept and the two slopes, which matters for the first hundred grades or so.
-_USUAL_SLOPES = np.array([[0.0], [3.5], [3.5]])
-_PRECISION = np.diag([0.01, 0.15, 0.15])
+# A prior on the logistic model, which matters for the first hundred grades or so.
+_USUAL_SLOPES = np.array([[0.0], [3.5], [3.5], [0.0], [0.0]])
+_PRECISION = np.diag([0.01, 0.15, 0.15, 2.0, 0.5])
 _DOUBT = 0.2  # Grades' worth of the opposite outcome, so that separable grades give no certainty.
 _NEWTON_STEPS = 12
 
@@ -34,9 +34,13 @@ class Ladder:
         reached = self._grades[:, None] >= self._cuts
         return np.column_stack([self._shares[self._grades], reached]) - 0.5
 
-    def probabilities(self, predicted: Floats, rows: Ints) -> Floats:
-        """(units, levels), from predicted targets, of which `rows` are the grades' own."""
-        inputs = np.stack(np.broadcast_arrays(1.0, predicted[:, :1].T, predicted[:, 1:].T), axis=2)
+    def probabilities(self, predicted: Floats, lengths: Floats, rows: Ints) -> Floats:
+        """(units, levels), from predicted targets, of which `rows` are the grades' own.
+
+        A short answer leaves less room for misreading, so `lengths` may steepen the curve.
+        """
+        points, cuts = predicted[:, :1].T, predicted[:, 1:].T
+        inputs = np.stack(np.broadcast_arrays(1.0, points, cuts, lengths, lengths * cuts), axis=2)
         slopes = _fit_logistic(inputs[:, rows], self.targets[:, 1:].T > 0)
         reached = np.sort(expit(inputs @ slopes)[:, :, 0].T, axis=1)[:, ::-1]
         on_rung = -np.diff(reached, axis=1, prepend=1, append=0)

@@ -23,8 +23,8 @@ def can_pack(model: PreTrainedModel) -> bool:
     return type(model) is BertModel and not model.config.is_decoder and model.device.type == "cpu"
 
 
-def packed_states(model: Any, windows: Sequence[Window], *, first_only: bool) -> Sequence[Tensor]:
-    """The last layer's (tokens, width) states for each window, or just those of its first token."""
+def packed_firsts(model: Any, windows: Sequence[Window]) -> Tensor:
+    """The last layer's state of each window's first token."""
     lengths = [len(window) for window in windows]
     positions = torch.cat([torch.arange(length) for length in lengths])
     tables = model.embeddings
@@ -36,12 +36,12 @@ def packed_states(model: Any, windows: Sequence[Window], *, first_only: bool) ->
     states, asked = _drop(tables.LayerNorm(states), tables.dropout), lengths
     for layer in model.encoder.layer:
         context = states
-        if first_only and layer is model.encoder.layer[-1]:
+        if layer is model.encoder.layer[-1]:
             states, asked = states[positions == 0], [1] * len(windows)
         attended = _attend(layer.attention.self, states, asked, context, lengths)
         states = _add_and_normalise(layer.attention.output, attended, states)
         states = _add_and_normalise(layer.output, layer.intermediate(states), states)
-    return torch.split(states, asked)
+    return states
 
 
 def _attend(

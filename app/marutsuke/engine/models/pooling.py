@@ -1,8 +1,7 @@
-"""One vector for each text, from the vectors of its tokens, however many windows they fill."""
+"""One CLS vector for each text, however many windows it fills."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
-from typing import Literal
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,11 +10,10 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedModel
 
 from marutsuke.engine.arrays import Floats
-from marutsuke.engine.models.packed import can_pack, packed_states
+from marutsuke.engine.models.packed import can_pack, packed_firsts
 from marutsuke.engine.models.pretrained import Window
 from marutsuke.engine.scoring import Progress, ignore_progress
 
-Pooling = Literal["mean", "cls"]
 Tokenised = Sequence[Window]
 """One text."""
 
@@ -44,37 +42,33 @@ def passes(model: PreTrainedModel, texts: Sequence[Tokenised]) -> Iterator[list[
         yield group
 
 
-def pool(model: PreTrainedModel, texts: Sequence[Tokenised], pooling: Pooling) -> Tensor:
-    """In one pass, each text's mean over all its tokens, or over its windows' CLS tokens."""
+def pool(model: PreTrainedModel, texts: Sequence[Tokenised]) -> Tensor:
+    """In one pass, each text's mean over its windows' CLS tokens."""
     windows = [window for text in texts for window in text]
-    run = packed_states if can_pack(model) else _padded_states
-    states = iter(run(model, windows, first_only=pooling == "cls"))
-    return torch.stack([torch.cat(list(islice(states, len(text)))).mean(dim=0) for text in texts])
+    if can_pack(model):
+        firsts = packed_firsts(model, windows)
+    else:
+        firsts = padded_pass(model, windows).last_hidden_state[:, 0]
+    return torch.stack([own.mean(dim=0) for own in torch.split(firsts, list(map(len, texts)))])
 
 
 @torch.inference_mode()
 def vectors(
     model: PreTrainedModel,
     texts: Sequence[Tokenised],
-    pooling: Pooling,
     progress: Progress = ignore_progress,
 ) -> Floats:
     """Always in float32: with less precision, a vector would vary with its batch."""
     pooled = np.empty((len(texts), model.config.hidden_size), np.float32)
     done = 0
     for rows in passes(model, texts):
-        pooled[rows] = pool(model, [texts[row] for row in rows], pooling).cpu().numpy()
+        pooled[rows] = pool(model, [texts[row] for row in rows]).cpu().numpy()
         done += len(rows)
         progress(done / len(texts))
     return pooled
 
 
-def _padded_states(
-    model: PreTrainedModel, windows: Sequence[Window], *, first_only: bool
-) -> Sequence[Tensor]:
+def padded_pass(model: PreTrainedModel, windows: Sequence[Window], **options: bool) -> Any:
     ids = pad_sequence([torch.tensor(w) for w in windows], batch_first=True, padding_value=-1)
     ids = ids.to(model.device)
-    states = model(ids.clamp(min=0), attention_mask=ids >= 0).last_hidden_state
-    if first_only:
-        return tuple(states[:, :1])
-    return [row[: len(window)] for row, window in zip(states, windows, strict=True)]
+    return model(ids.clamp(min=0), attention_mask=ids >= 0, **options)

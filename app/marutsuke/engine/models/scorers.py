@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from marutsuke.engine.arrays import Floats, Ints
+from marutsuke.engine.arrays import Ints
 from marutsuke.engine.models.encoder import embed
 from marutsuke.engine.models.kernel import KernelScorer
+from marutsuke.engine.models.meaning import Meanings, meanings_of
 from marutsuke.engine.oddness import OddnessGuard
 from marutsuke.engine.presets import NO_ENCODER, default_encoder
 from marutsuke.engine.rubric import Rubric
@@ -32,24 +33,25 @@ def make_scorer(
 
     `weights` is where a fine-tuned scorer keeps its model.
     """
+    guard = OddnessGuard(pool)  # First, while its scratch space is all that is in memory.
     scorer: Scorer
     if choice.name == "kernel":
-        scorer = KernelScorer(pool, _embeddings(choice, pool, runtime, progress))
+        scorer = KernelScorer(pool, _meanings(choice, pool, runtime, progress))
     else:
         from marutsuke.engine.models.bert import BertScorer
 
         scorer = BertScorer(choice, pool, runtime, weights)
-    guarded = _Guarded(scorer, OddnessGuard(pool))
     progress(1.0)
-    return guarded
+    return _Guarded(scorer, guard)
 
 
-def _embeddings(
+def _meanings(
     choice: ScorerChoice, pool: Pool, runtime: Runtime, progress: Progress
-) -> Floats | None:
+) -> Meanings | None:
     if choice.encoder == NO_ENCODER or not len(pool.texts):
         return None
-    return embed(pool.texts, choice.encoder or default_encoder(pool.language), runtime, progress)
+    name = choice.encoder or default_encoder(pool.language)
+    return meanings_of(pool.texts, lambda texts, told: embed(texts, name, runtime, told), progress)
 
 
 @dataclass(frozen=True)
