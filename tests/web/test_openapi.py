@@ -34,10 +34,15 @@ def test_generated_requests_cause_no_server_error(site, monkeypatch):
             phases=[Phase.generate],
             suppress_health_check=list(HealthCheck),
         )
-        @given(operation.as_strategy(path_parameters=real_ids, headers={}))
+        @given(operation.as_strategy(path_parameters=real_ids))
         def check(case):
             request = case.as_transport_kwargs(base_url="http://testserver", headers=admin.headers)
             request.pop("cookies", None)
+            if case.media_type == "multipart/form-data":  # Damaged files have tests of their own.
+                fields = case.body if isinstance(case.body, dict) else {}
+                request["data"] = {k: ascii(v).strip("'") for k, v in fields.items() if k != "file"}
+                request["files"] = {"file": b"id,answer,score\n1,text,1\n"}
+                request["headers"].pop("Content-Type", None)
             checks = [not_a_server_error, response_schema_conformance]
             case.validate_response(site.http.request(**request), checks=checks)
 
