@@ -5,6 +5,8 @@ The plan is drafted without a lock, so that saves never wait for it, and carried
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
+from time import process_time
 
 import numpy as np
 from sqlalchemy.orm import Session
@@ -29,6 +31,10 @@ from marutsuke.review.models import Planned
 from marutsuke.review.tasks import Offer
 from marutsuke.webhooks import news
 
+LONG_QUEUE = 1_000
+REST = 3
+"""While its queue is long, a batch's next plan waits this many times as long as the last took."""
+
 
 @dataclass(frozen=True)
 class Draft:
@@ -38,26 +44,31 @@ class Draft:
     premises: object
     tally: Tally
     queue: tasks.Changes
+    rest: timedelta
 
 
 def draft(session: Session, store: ModelStore, batch: Batch) -> Draft:
+    began = process_time()
     premises, stamp = _premises(session, batch), tallies.stamp_of(session, batch)
     view = view_of(session, store, batch)
     # Fresh entropy for every set of draws: there is no seed for anyone to learn or choose.
     planned = plan(view.snapshot, np.random.default_rng())
     target = 0.0 if planned.by_hand else batch.policy.target or 0.0
     workload = forecast(view.snapshot, [target])[0]
-    queue = tasks.compare(session, batch, _offers(view, planned), view.ledger.gradebook.last_id)
-    return Draft(view, planned, workload, premises, tallies.tally_of(view.ledger, stamp), queue)
+    offers = _offers(view, planned)
+    queue = tasks.compare(session, batch, offers, view.ledger.gradebook.last_id)
+    tally = tallies.tally_of(view.ledger, stamp)
+    rest = timedelta(seconds=REST * (process_time() - began) if len(offers) >= LONG_QUEUE else 0)
+    return Draft(view, planned, workload, premises, tally, queue, rest)
 
 
-def carry_out(session: Session, drafted: Draft) -> None:
-    """The caller holds the question's lock."""
+def carry_out(session: Session, drafted: Draft) -> bool:
+    """False if the draft is out of date. The caller holds the question's lock."""
     view, planned = drafted.view, drafted.plan
     batch = view.ledger.batch
     if _premises(session, batch) != drafted.premises:
         jobs.request_plan(session, batch.question_id, batch.id)
-        return
+        return False
     _freeze(session, view, planned)
     before = batch.tally
     tallies.store(session, batch, drafted.tally)
@@ -76,6 +87,7 @@ def carry_out(session: Session, drafted: Draft) -> None:
     stale = planned.refit or view.lacks_answers or _should_encode(view, planned)
     if view.scorer and idle and stale:
         jobs.enqueue(session, "fit", batch.question_id, batch.id, view.scorer)
+    return True
 
 
 def _premises(session: Session, batch: Batch) -> object:

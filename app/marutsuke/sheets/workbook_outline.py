@@ -5,7 +5,6 @@ functions give None for anything that they are not sure of, and leave it to that
 """
 
 import re
-from collections import Counter
 from typing import NamedTuple
 
 MOST_CELLS = 2_000_000  # These functions hold a value for each.
@@ -36,8 +35,8 @@ def string_lengths(part: bytes) -> list[int] | None:
     lengths: list[int] = []
     at = start.end()
     while len(lengths) <= MOST_CELLS and (string := _STRING.match(part, at)):
-        lengths.append(string.end() - at)
-        at = string.end()
+        lengths.append((end := string.end()) - at)
+        at = end
     return lengths if _STRINGS_END.fullmatch(part, at) else None
 
 
@@ -46,12 +45,12 @@ def outline(sheet: bytes, lengths: list[int]) -> Outline | None:
         sheet
     ):
         return None
-    uses = Counter(map(int, _SHARED.findall(sheet)))
+    uses = list(map(int, _SHARED.findall(sheet)))
     if max(uses, default=-1) >= len(lengths):
         return None
     columns = set(_COLUMN.findall(sheet))
     return Outline(
         height=max(map(int, set(_ROW.findall(sheet))), default=0),
         last_column=max(columns, key=lambda it: (len(it), it), default=b"").decode(),
-        copied=sum(lengths[index] * count for index, count in uses.items()),
+        copied=sum(map(lengths.__getitem__, uses)),
     )
