@@ -40,7 +40,7 @@ def main(file):
         started = time.perf_counter()
         upload(page, file.name, students.csv())
         batch = int(page.url.rpartition("/")[2])
-        page.get_by_text("Mark answers").click()
+        page.get_by_role("link", name="Mark answers").first.click()
         next_answer(page)
         print(f"First answer: {time.perf_counter() - started:.1f} s after choosing the file,")
         print(f"  in the state “{api.batch(batch)['state']}”")

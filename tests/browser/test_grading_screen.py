@@ -2,7 +2,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.screens import Screen
-from tests.support.browsing import next_answer
+from tests.support.browsing import check_accessibility, next_answer
+from tests.support.classes import synthetic_class
+from tests.support.servers import wait_for
 from tests.support.uploads import upload_exam
 
 MARKS = [{"points": points, "label": mark} for points, mark in ((0, "×"), (5, "△"), (10, "○"))]
@@ -138,3 +140,26 @@ def test_finishing_one_question_leads_on_to_the_exams_next(page, api):
     expect(page.get_by_role("link", name="Next question: Question 1")).to_be_focused()
     page.keyboard.press("Enter")
     expect(page.locator("#answer")).to_have_text("steam")
+
+
+def test_the_models_suggestions_are_shown_once_the_teacher_turns_them_on(page, api):
+    students = synthetic_class("en", 300)
+    scorer = {"name": "kernel", "encoder": "none"}
+    question = api.question(**students.question, target_rmse=0.2, scorer=scorer)
+    batch = api.upload(question, students.answers(graded=60))
+    assert wait_for(lambda: api.batch(batch)["state"] == "reviewing")
+    page.goto(f"/batches/{batch}/grade")
+    tags = page.locator(".level .badge:visible")
+    expect(page.locator("#similar li").first).to_be_visible()
+    expect(tags).to_have_count(0)
+
+    with page.expect_navigation():
+        page.get_by_label("Show markers the model's suggestions").click()
+
+    expect(tags).to_have_count(len(question["items"]))
+    expect(page.locator(".level[aria-checked=true]")).to_have_count(0)
+    task = next_answer(page)["id"]
+    for suggestion in page.request.get(f"/api/v1/tasks/{task}/help").json()["suggestions"]:
+        expect(page.locator("#answer mark")).to_have_text(suggestion["pieces"][1::2])
+        page.keyboard.press("ArrowDown")
+    check_accessibility(page)

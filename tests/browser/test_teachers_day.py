@@ -68,7 +68,7 @@ def test_users_text_stays_text_on_every_page(page, api):
     batch = api.upload(question, [{"external_id": HOSTILE, "text": HOSTILE}], title=HOSTILE)
     page.goto(f"/batches/{batch}/grade")
     assert next_answer(page)["text"] == HOSTILE
-    page.keyboard.type("1\n")
+    page.keyboard.press("1")
     expect(page.get_by_text("This batch is marked")).to_be_visible(timeout=30_000)
 
     paths = ["/", f"/answers/{api.results(batch)[HOSTILE]['answer_id']}"]
@@ -81,6 +81,7 @@ def test_users_text_stays_text_on_every_page(page, api):
 
     page.goto(paths[1])
     page.select_option("select", index=1)
+    page.get_by_label("Reason").fill(HOSTILE)
     with page.expect_navigation():
         page.get_by_role("button", name="Save").click()
     assert api.totals(batch) == [0]

@@ -19,7 +19,7 @@ from marutsuke.room.examples import decisions_on, latest_graded
 
 LONGEST_MEMBER = 400
 """Characters. Nobody takes in longer answers side by side."""
-_CANDIDATES = 1000
+_CANDIDATES = 600
 _EXAMPLES = 600
 
 

@@ -24,7 +24,7 @@ export class Card {
   follow(question) {
     this.question = question;
     this.items = question.items.filter(({ key }) => this.tasks[0].items.includes(key));
-    this.moveTo(0);
+    this.moveTo(this.cursor);
   }
 
   get isGrid() {

@@ -101,7 +101,9 @@ export class Desk {
   /** Behind the card on the screen, or keys meant for that one would land on it. */
   putBack(card) {
     this.marked = this.marked.filter((other) => other !== card);
-    if (!this.cards.includes(card)) this.cards.splice(1, 0, card);
+    if (this.cards.includes(card)) return;
+    card.moveTo(0);
+    this.cards.splice(1, 0, card);
   }
 
   switchMode() {

@@ -4,12 +4,16 @@ import { byId, fromTemplate, setText } from "../dom.js";
 import { MEMBER_KEYS } from "./keys.js";
 import { marked, message, ruleBadges, showView } from "./view.js";
 
-/** Returns how many of the members fit on the screen. Nobody should grade what they cannot see. */
 export function showGrid(card, onPull) {
   const members = card.tasks.map((task, place) => drawMember(task, place, onPull));
   byId("grid").replaceChildren(...members);
   showView("group");
   showPulled(card);
+}
+
+/** How many of the members are on the screen. Nobody should grade what they cannot see. */
+export function membersInView() {
+  const members = [...byId("grid").children];
   const bottom = innerHeight - roomForRubric();
   const hidden = members.findIndex(
     (member) => member.getBoundingClientRect().bottom + scrollY > bottom,

@@ -141,7 +141,7 @@ byId("comment").onfocus = loadComments;
 
 // The on-screen keyboard shrinks the window too, but only while a comment is typed.
 addEventListener("resize", () => {
-  if (desk.card?.isGrid && document.activeElement !== byId("comment")) screen.layOut();
+  if (document.activeElement !== byId("comment")) screen.fit();
 });
 
 byId("mode").ariaPressed = desk.inGroups;

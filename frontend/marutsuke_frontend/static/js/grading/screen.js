@@ -4,7 +4,7 @@ import { api } from "../api.js";
 import { byId } from "../dom.js";
 import { batchPath, Desk } from "./desk.js";
 import { announce } from "./events.js";
-import { showGrid } from "./grid.js";
+import { membersInView, showGrid } from "./grid.js";
 import { showHelp } from "./help.js";
 import { showItems } from "./items.js";
 import { Outbox, renewCsrfToken } from "./outbox.js";
@@ -18,6 +18,7 @@ export class Screen {
   #claimError = null;
   #idlePolls = 0;
   #timer;
+  #shown;
   #reported = new WeakSet();
 
   /** `onChoose` and `onPull` take the clicks on a level and on a member of a group. */
@@ -39,9 +40,10 @@ export class Screen {
     view.showLast(marked.at(-1));
     if (card) {
       this.#idlePolls = 0;
+      this.#finished = false;
       byId("comment").value = card.comment;
       showItems(card, this.onChoose);
-      this.layOut();
+      this.#showTexts();
       scrollTo(0, 0);
       announce("shown", card.tasks, detail);
     } else {
@@ -51,14 +53,20 @@ export class Screen {
     showHelp(card);
   }
 
-  /** The members of a grid that do not fit on the screen are left for the next. */
-  layOut() {
+  #showTexts() {
     const { card } = this.desk;
-    if (!card.isGrid) return view.showAnswer(card.tasks[0]);
-    const fitting = showGrid(card, this.onPull);
-    if (fitting === card.tasks.length) return;
-    this.desk.split(fitting);
-    this.layOut();
+    this.#shown = card;
+    if (card.isGrid) showGrid(card, this.onPull);
+    else view.showAnswer(card.tasks[0]);
+    this.fit();
+  }
+
+  /** The members of a grid that the window or a message has pushed out are left for the next. */
+  fit() {
+    const { card } = this.desk;
+    if (card !== this.#shown || !card?.isGrid || membersInView() === card.tasks.length) return;
+    this.desk.split(membersInView());
+    this.#showTexts();
   }
 
   async refill() {
@@ -81,6 +89,7 @@ export class Screen {
 
   #showObstacle() {
     view.showObstacle(this.outbox.obstacle ?? (this.desk.card ? null : this.#claimError));
+    this.fit();
   }
 
   #onOutbox() {
