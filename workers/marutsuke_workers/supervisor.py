@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from marutsuke.jobs.models import Queue
-from marutsuke.operations import logs
+from marutsuke.operations import logs, memory
 from marutsuke.settings import Settings
 
 Work = Callable[[Settings, Queue], None]
@@ -51,7 +51,9 @@ def _keep_running(work: Work, settings: Settings, queue: Queue, stop: threading.
 def _child(work: Work, settings: Settings, queue: Queue) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on.
     logs.configure(settings.log_level)
-    if queue != "light" and hasattr(os, "nice"):
+    if queue == "light":
+        memory.collect_less_often()
+    elif hasattr(os, "nice"):
         os.nice(_YIELDING)  # On a shared machine, graders' requests go before any model.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     work(settings, queue)

@@ -118,11 +118,12 @@ def _run(settings: "Settings", database: "Database", listener: socket.socket) ->
 
     from marutsuke.jobs.models import QUEUES
     from marutsuke.main import create_app
-    from marutsuke.operations import logs
+    from marutsuke.operations import logs, memory
     from marutsuke_workers.embedded import poll
     from marutsuke_workers.supervisor import supervised
 
     logs.configure(settings.log_level)
+    memory.collect_less_often()
     with nullcontext() if settings.broker_url else supervised(poll, settings, QUEUES):
         config = uvicorn.Config(create_app(settings, database), log_config=None, access_log=False)
         uvicorn.Server(config).run([listener])

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import timedelta
 from functools import cache
 
-from sqlalchemy import ColumnElement, exists, select, update
+from sqlalchemy import ColumnElement, bindparam, exists, select, update
 from sqlalchemy.orm import Session, aliased
 
 from marutsuke.db import now
@@ -110,4 +110,5 @@ def _ready() -> ColumnElement[bool]:
         other.batch_id == Job.batch_id, other.kind == "encode", other.state.in_(ACTIVE)
     )
     free = (Job.kind == "encode") | (~busy & ~(Job.kind.in_(_TRAINING) & encoding))
-    return (Job.state == "queued") & free
+    due = Job.not_before.is_(None) | (Job.not_before <= bindparam(None, callable_=now))
+    return (Job.state == "queued") & due & free

@@ -52,6 +52,7 @@ class Job(Base):
     state: Mapped[JobState] = mapped_column(default="queued")
     attempts: Mapped[int] = mapped_column(default=0)
     progress: Mapped[float] = mapped_column(default=0.0)
+    not_before: Mapped[datetime | None]
     lease_until: Mapped[datetime | None]
     sent_at: Mapped[datetime | None]
     failure: Mapped[Failure | None] = mapped_column(Document(Failure))

@@ -1,6 +1,7 @@
 """Asking for work and calling it off. The caller holds the question's lock."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from sqlalchemy import ColumnElement, bindparam, delete, select, update
 from sqlalchemy.orm import Session
@@ -46,6 +47,11 @@ def request(session: Session, kind: JobKind, question_id: int, batch_id: int) ->
     """One waiting job of a kind is enough: it reads the batch only when it starts."""
     if not session.scalar(_WAITING, {"batch_id": batch_id, "kind": kind}):
         enqueue(session, kind, question_id, batch_id)
+
+
+def postpone_plan(session: Session, batch_id: int, until: datetime) -> None:
+    waiting = update(Job).filter_by(batch_id=batch_id, kind="plan", state="queued")
+    session.execute(waiting.values(not_before=until))
 
 
 def jobs_of(

@@ -10,6 +10,7 @@ FRESH_IDS = {"sqlite_autoincrement": True}
 
 
 def upgrade() -> None:
+    op.add_column("jobs", sa.Column("not_before", sa.DateTime()))
     op.create_table(
         "kept_replies",
         sa.Column("id", sa.Integer(), nullable=False),

@@ -2,9 +2,10 @@
 
 from marutsuke.calibration import planning
 from marutsuke.calibration.forecasts import keep_forecast
-from marutsuke.db import find
+from marutsuke.db import find, now
 from marutsuke.exams import pass_marks, tallies
 from marutsuke.exams.models import Batch
+from marutsuke.jobs import service as jobs
 from marutsuke.results.columns import store_columns
 from marutsuke.webhooks import news
 from marutsuke_workers.attempt import Attempt
@@ -24,7 +25,9 @@ def run(attempt: Attempt) -> None:
         else:
             drafted = planning.draft(session, attempt.store, batch)
             attempt.finish(session)
-            planning.carry_out(session, drafted)
+            if planning.carry_out(session, drafted) and drafted.rest:
+                # Its graders have plenty to do, and other batches need this worker.
+                jobs.postpone_plan(session, batch_id, now() + drafted.rest)
     # What pages will want comes last, so that graders do not wait for it.
     with attempt.transaction() as session:
         store_columns(session, batch_id)
