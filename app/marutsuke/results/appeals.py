@@ -1,6 +1,6 @@
 """Appeals against released marks: who may see them, and who decides."""
 
-from sqlalchemy import Select, select
+from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 from marutsuke.accounts.courses import members, open_course, role_in
@@ -25,6 +25,11 @@ def appeals_in(session: Session, user: User, course_id: int) -> Select[Appeal]:
         return query
     theirs = (Appeal.status == "open") | (Appeal.decided_by == user.id)
     return query.where(Appeal.referred_to == user.id, theirs, Batch.released_rubric.is_not(None))
+
+
+def count_open(session: Session, user: User, course_id: int) -> int:
+    waiting = appeals_in(session, user, course_id).where(Appeal.status == "open")
+    return session.scalars(select(func.count()).select_from(waiting.subquery())).one()
 
 
 def open_appeal(session: Session, user: User, appeal_id: int, needs: CourseRole) -> Appeal:
