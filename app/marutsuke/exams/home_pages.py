@@ -15,6 +15,7 @@ from marutsuke.exams.exam_progress import exam_status
 from marutsuke.exams.exam_schemas import ExamOut
 from marutsuke.exams.models import Batch, Exam
 from marutsuke.questions.models import Question
+from marutsuke.results.appeals import count_open
 from marutsuke.web.dependencies import Db
 from marutsuke.web.templates import render
 
@@ -28,6 +29,7 @@ _UNFINISHED = exists().where(Batch.exam_id == Exam.id, Batch.released_rubric.is_
 class _CourseCard:
     course: Course
     leads: bool
+    open_appeals: int
     under_way: list[ExamOut]
     released: Sequence[Exam]
     unasked: Sequence[Question]
@@ -51,12 +53,14 @@ def _card(session: Session, user: User, course: Course) -> _CourseCard:
     under_way = [
         exam_status(session, user, exam) for exam in session.scalars(exams.where(_UNFINISHED))
     ]
+    appeals = count_open(session, user, course.id)
     if courses.role_in(session, user, course.id) != "teacher":
-        return _CourseCard(course, False, [exam for exam in under_way if exam.batches], [], [])
+        theirs = [exam for exam in under_way if exam.batches]
+        return _CourseCard(course, False, appeals, theirs, [], [])
     released = session.scalars(exams.where(~_UNFINISHED).limit(_RECENT)).all()
     asked = exists().where(Batch.question_id == Question.id)
     unasked = select(Question).filter_by(course_id=course.id).where(~asked).order_by(Question.id)
-    return _CourseCard(course, True, under_way, released, session.scalars(unasked).all())
+    return _CourseCard(course, True, appeals, under_way, released, session.scalars(unasked).all())
 
 
 def _newest_first(course: Course) -> Select[Exam]:
