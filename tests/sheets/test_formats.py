@@ -181,6 +181,14 @@ def test_html_becomes_the_text_that_the_student_saw(cell, text):
     assert plain_text(cell) == text
 
 
+@pytest.mark.parametrize(
+    ("name", "answers"), [("葵", {"１２": "new"}), ("蓮", {"１２": "old", "12": "new"})]
+)
+def test_a_number_typed_in_two_widths_is_one_student_only_under_one_name(name, answers):
+    rows = f"2026/07/01 10:00,１２,葵,old\n2026/07/01 11:00,12,{name},new\n"
+    assert read(f"タイムスタンプ,学籍番号,氏名,なぜ\n{rows}")[0] == {"なぜ": answers}
+
+
 def test_canvas_lists_the_newest_attempt_first_and_leaves_undrawn_questions_empty():
     rows = "A,1,s,4,,10,new,0,,,0,0\nA,1,s,4,,9,old,0,old,0,0,0\nB,2,s,4,,1,,0,how,0,0,0\n"
     assert read(CANVAS + rows) == (

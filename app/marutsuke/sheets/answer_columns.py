@@ -67,7 +67,8 @@ def _further_questions(table: Table, columns: list[int], named: list[int]) -> li
     return [
         at
         for at in columns
-        if question_number(table.headers[at]) not in answered and _is_numbered_answer(table, at)
+        if asks_something(table.headers[at])
+        or (question_number(table.headers[at]) not in answered and _is_numbered_answer(table, at))
     ]
 
 

@@ -7,7 +7,7 @@ from marutsuke.sheets.headers import Role, mostly_ids, role_of
 from marutsuke.sheets.layout import SAMPLE_ROWS
 from marutsuke.sheets.table import Table
 
-_NOBODY = {"", "anonymous", "匿名"}  # Microsoft Forms fills the email column with these.
+NOBODY = {"", "anonymous", "匿名"}  # Microsoft Forms fills the email column with these.
 
 
 def roles_in(table: Table) -> list[Role | None]:
@@ -65,7 +65,7 @@ def _id_choices(table: Table, roles: list[Role | None]) -> Iterator[tuple[int, .
 
 def _having(table: Table, roles: list[Role | None], role: Role) -> list[int]:
     found = [at for at, it in enumerate(roles) if it is role]
-    return [at for at in found if not _NOBODY.issuperset(_values(table, at))]
+    return [at for at in found if not NOBODY.issuperset(_values(table, at))]
 
 
 def _values(table: Table, column: int) -> list[str]:

@@ -11,7 +11,8 @@ from marutsuke.sheets.attempts import in_order, order_columns
 from marutsuke.sheets.formats import find_column
 from marutsuke.sheets.grid import LONGEST_NAME, LeftOut
 from marutsuke.sheets.headers import Role, fold, role_of
-from marutsuke.sheets.identity import name_parts
+from marutsuke.sheets.identity import NOBODY, name_parts
+from marutsuke.sheets.ids import loosely
 from marutsuke.sheets.scores import shorten
 from marutsuke.sheets.table import Row, Table
 
@@ -41,10 +42,13 @@ def take_roll(table: Table, rows: Sequence[Row], ids: tuple[int, ...], name: int
     unfinished = _unfinished(table, rows)
     left_out = [LeftOut(row, "unfinished") for row in rows if row.number in unfinished]
     by_id: defaultdict[str, list[Row]] = defaultdict(list)
+    chooser = _Chooser(table, ids, names)
     for row in rows:
         if row.number not in unfinished:
-            by_id[_read_id(table, row, ids)].append(row)
-    chooser = _Chooser(table, ids, names)
+            external_id = _read_id(table, row, ids)
+            if table.format.is_form:
+                external_id = chooser.first_spelling(external_id, row)
+            by_id[external_id].append(row)
     students = []
     for external_id, attempts in by_id.items():
         row = attempts[0]
@@ -62,9 +66,17 @@ class _Chooser:
         self._order = order_columns(table)
         keys = (find_column(table.headers, pattern) for pattern in table.format.keys.values())
         self._identity = [*names, *(column for column in keys if column is not None)]
+        self._spellings: dict[tuple[str, ...], str] = {}
         self._by_name = ids == name_parts(table) or all(
             role_of(table.headers[column]) is Role.NAME for column in ids
         )
+
+    def first_spelling(self, external_id: str, row: Row) -> str:
+        """Students type their number into a form, as １２ one time and as 12 the next."""
+        person = self._person(row)
+        if NOBODY.issuperset(person):
+            return external_id
+        return self._spellings.setdefault((loosely(external_id), *person), external_id)
 
     def choose(self, external_id: str, attempts: list[Row]) -> Row:
         """By default the last, but only where the file shows that these are one person's."""
@@ -86,8 +98,10 @@ class _Chooser:
 
     def _is_one_person(self, attempts: list[Row]) -> bool:
         """Two students may share a name, or one may mistype their number into another's."""
-        people = {tuple(fold(row.cells[at]) for at in self._identity) for row in attempts}
-        return len(people) == 1 and not self._by_name
+        return len(set(map(self._person, attempts))) == 1 and not self._by_name
+
+    def _person(self, row: Row) -> tuple[str, ...]:
+        return tuple(fold(row.cells[at]) for at in self._identity)
 
 
 def _unfinished(table: Table, rows: Sequence[Row]) -> set[int]:
