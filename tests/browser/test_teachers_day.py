@@ -80,7 +80,7 @@ def test_users_text_stays_text_on_every_page(page, api):
         expect(page.locator("body script, img[src=x]")).to_have_count(0)
 
     page.goto(paths[1])
-    page.select_option("select", index=1)
+    page.select_option("select", label="0")
     page.get_by_label("Reason").fill(HOSTILE)
     with page.expect_navigation():
         page.get_by_role("button", name="Save").click()

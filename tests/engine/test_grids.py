@@ -47,3 +47,7 @@ def test_with_many_possible_grades_a_grid_is_not_filled_up_with_guesses():
 def test_differences_are_marked_in_the_text_as_written(text, other, language, expected):
     cut = pieces(text, differences(text, other, language))
     assert "".join(f"[{each}]" if at % 2 else each for at, each in enumerate(cut)) == expected
+
+
+def test_very_long_texts_are_left_unmarked():
+    assert differences("a " * 10_000, "a b " * 5000, "en") == []

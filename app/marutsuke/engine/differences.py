@@ -6,6 +6,8 @@ from difflib import SequenceMatcher
 from marutsuke.engine.highlights import Span, words_in
 from marutsuke.engine.tokens import normalise
 
+_MOST_PAIRS = 300 * 300  # Of words. Longer texts are slow to align, and nobody compares them so.
+
 
 def differences(text: str, other: str, language: str) -> list[Span]:
     """The slices of the text that the other lacks, and an empty one where it has more.
@@ -13,6 +15,8 @@ def differences(text: str, other: str, language: str) -> list[Span]:
     Order counts, and so do signs: "A beats B" differs from "B beats A", and "-3" from "3".
     """
     ours, theirs = list(_tokens(text, language)), list(_tokens(other, language))
+    if len(ours) * len(theirs) > _MOST_PAIRS:
+        return []
     matcher = SequenceMatcher(None, _spelt(text, ours), _spelt(other, theirs), autojunk=False)
     spans: list[Span] = []
     for change, first, last, _, _ in matcher.get_opcodes():

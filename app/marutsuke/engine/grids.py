@@ -75,7 +75,8 @@ def _by_grades(rows: sparse.csr_array, known: sparse.csr_array, levels: Ints) ->
     members = _best(fits[chosen] + _LIKENESS_WEIGHT * likeness)
     if right_or_wrong:
         return members  # Even a toss-up saves a decision half of the time.
-    return members[(fits[chosen][members] >= _LEAST_FIT) | (likeness[members] >= _LEAST_LIKENESS)]
+    sure = (fits[chosen] >= _LEAST_FIT) | (likeness >= _LEAST_LIKENESS)
+    return np.compress(sure[members], members)
 
 
 def _affinities(rows: sparse.csr_array, known: sparse.csr_array, levels: Ints) -> list[Floats]:

@@ -104,7 +104,7 @@ def near_identical(texts: Sequence[str], least: float = 0.8) -> list[Pair]:
     # Close copies agree on most keys, which is much cheaper to see than their likeness.
     likely = np.mean([key[first] == key[second] for key in keys], axis=0) >= least / 2.5
     first, second = first[likely], second[likely]
-    pairs = []
+    pairs: list[Pair] = []
     for start in range(0, len(first), _CHUNK):
         left, right = first[start : start + _CHUNK], second[start : start + _CHUNK]
         likeness = np.minimum((rows[left] * rows[right]).sum(axis=1), 1)

@@ -21,5 +21,5 @@ def latest_graded(
 
 def decisions_on(session: Session, batch: Batch, unit_ids: Collection[int]) -> dict[int, Decisions]:
     """What stands now on each of these units, corrections included."""
-    units = load_gradebook(session, batch, Grade.shared, Grade.unit_id.in_(unit_ids)).units
+    units = load_gradebook(session, batch, Grade.unit_id.in_(unit_ids) & Grade.shared).units
     return {each: units[each].decisions for each in unit_ids if each in units}
