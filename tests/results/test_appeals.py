@@ -48,6 +48,24 @@ def test_extending_an_appeal_lowers_nobody(marked):
     assert marked.result("s3")["total"] == 2
 
 
+def test_upholding_never_lowers_a_mark_that_rose_while_the_appeal_waited(marked):
+    teacher = marked.teacher
+    marked.release()
+    first, second = lodge(marked), lodge(marked, "s3")
+    teacher.post(f"{first}/decision", **UPHELD | {"scores": {"light": 2, "water": 0}})
+    teacher.post(f"{first}/extension")
+
+    assert "without lowering" in teacher.refused(422, "POST", f"{second}/decision", **UPHELD)
+    assert marked.result("s3")["total"] == 2
+
+
+def test_the_home_page_tells_of_an_appeal_those_who_can_open_it(marked, page):
+    marked.release()
+    lodge(marked)
+    assert "Appeals awaiting a decision: 1." in page(marked.teacher, "/")
+    assert "Appeals" not in page(marked.marker, "/")
+
+
 def test_only_a_released_mark_is_appealed_and_only_once_at_a_time(marked):
     teacher, path = marked.teacher, f"{marked.answer('s2')}/appeals"
     assert "released" in teacher.refused(409, "POST", path, grounds="Why?")

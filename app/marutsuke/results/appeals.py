@@ -143,6 +143,6 @@ def _uphold(session: Session, user: User, appeal: Appeal, body: DecisionIn) -> f
     corrections.regrade(session, user, appeal.batch, appeal.answer, change)
     after = result_of(session, appeal)
     unchanged = (after.total, after.scores) == (appeal.total, appeal.scores)
-    if unchanged or (after.total or 0) < (appeal.total or 0):
+    if unchanged or (after.total or 0) < max(appeal.total or 0, before.total or 0):
         raise InputError("To uphold an appeal, change the mark without lowering it. Or reject it.")
     return after.total
