@@ -1,5 +1,6 @@
 """Whatever happens to the connection, the login or the rubric, no key press is lost."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.screens import HALVES
@@ -18,6 +19,30 @@ def test_grading_goes_on_while_saves_cannot_get_through(page, screen):
     assert screen.saved()["total"] is None
 
     page.unroute("**/tasks/*/grade")
+
+    expect(page.locator("#saving")).to_have_text("All saved")
+    assert screen.saved()["total"] == 5
+
+
+@pytest.mark.parametrize("status", [200, 404], ids=["a portal's page", "a proxy's error"])
+def test_a_reply_from_something_else_on_the_network_is_not_taken_for_ours(page, screen, status):
+    reply = {"status": status, "content_type": "text/html", "body": "<p>Not marutsuke"}
+    page.route("**/tasks/*/grade", lambda route: route.fulfill(**reply))
+    page.keyboard.type("41\n")
+    expect(page.locator("#saving")).to_have_text("Not saved yet: 1")
+
+    page.unroute("**/tasks/*/grade")
+
+    assert screen.saves(5)
+
+
+def test_a_save_that_is_never_answered_is_sent_again(page, screen):
+    page.clock.install()
+    page.route("**/tasks/*/grade", lambda route: None, times=1)
+    with page.expect_request("**/tasks/*/grade"):
+        page.keyboard.type("41\n")
+
+    page.clock.fast_forward("01:00")
 
     expect(page.locator("#saving")).to_have_text("All saved")
     assert screen.saved()["total"] == 5

@@ -1,6 +1,6 @@
 // The cards that the grader holds. They are fetched ahead, so a key press never waits.
 
-import { api } from "../api.js";
+import { api, timely } from "../api.js";
 import { byId } from "../dom.js";
 import { Card } from "./card.js";
 import * as storage from "./storage.js";
@@ -54,8 +54,9 @@ export class Desk {
   #claim() {
     const held = this.cards.flatMap(({ tasks }) => tasks.map(({ id }) => id));
     const have = [...held, ...this.outbox.taskIds];
-    if (this.inGroups) return api("POST", `${batchPath}/groups`, { have });
-    return api("POST", `${batchPath}/claims`, { limit: AHEAD - this.cards.length, have });
+    if (this.inGroups) return api("POST", `${batchPath}/groups`, { have }, timely());
+    const limit = AHEAD - this.cards.length;
+    return api("POST", `${batchPath}/claims`, { limit, have }, timely());
   }
 
   #cardsOf({ tasks, together = 0, pieces }) {

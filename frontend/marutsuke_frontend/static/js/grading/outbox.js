@@ -1,7 +1,7 @@
 // What the grader has decided, sent in the background and in order. A call that cannot get
 // through is tried until it does, and is kept in the browser meanwhile, so it outlives the page.
 
-import { api } from "../api.js";
+import { api, timely } from "../api.js";
 import { byId, fetchPage, meta } from "../dom.js";
 import { announce } from "./events.js";
 import * as storage from "./storage.js";
@@ -67,7 +67,8 @@ export class Outbox {
     while (this.#waiting.length) {
       const { key, call, card } = this.#waiting[0];
       try {
-        const reply = await api("POST", `/tasks/${call.taskId}/${call.action}`, call.body);
+        const path = `/tasks/${call.taskId}/${call.action}`;
+        const reply = await api("POST", path, call.body, timely());
         if (call.action === "grade") this.#stored(this.#waiting[0], reply.version);
       } catch (error) {
         if (mayPass(error)) {
