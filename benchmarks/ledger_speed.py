@@ -19,6 +19,7 @@ from marutsuke.calibration.freezes import add_freeze, basis_of
 from marutsuke.calibration.models import Freeze, ModelVersion
 from marutsuke.engine.audit import Audit
 from marutsuke.engine.snapshot import Frozen
+from marutsuke.exams import tallies
 from marutsuke.exams.ledger import load_ledger, scores_stand
 from marutsuke.exams.models import Batch
 from marutsuke.exams.results import results_for, results_of
@@ -75,6 +76,7 @@ def audit(session, batch, grader):
     agreed = rubric.decisions([2, 1, 0])
     given = [grades.NewGrade(unit, None, agreed) for unit in units[drawn.draws].tolist()]
     grades.record(session, grader, batch, "audit", given)
+    batch.tally = tallies.recount(session, batch)
 
 
 def measure(site, size):
@@ -92,11 +94,20 @@ def measure(site, size):
                 times.append(1000 * (time.process_time() - started))
         return statistics.median(times)
 
+    def certificate_page(_, batch):
+        page = site.http.get(f"/batches/{batch.id}/certificate", headers=teacher.headers)
+        return "confidence" in page.raise_for_status().text
+
+    def preview(_, batch):
+        return teacher.post(f"/questions/{batch.question_id}/preview", cap=2)["batches"]
+
     calls = {
         "One answer, first time": (lambda s, b: results_for(s, b, answer_ids=[9]), 1),
         "One answer": (lambda s, b: results_for(s, b, answer_ids=[9]), 5),
         "A page of 100": (lambda s, b: results_for(s, b, answer_ids=range(100, 200)), 5),
         "of which the audit's proof": (scores_stand, 5),
+        "The certificate page": (certificate_page, 5),
+        "The preview of a rubric edit": (preview, 1),
         "The whole ledger": (load_ledger, 3),
         "The whole ledger, scored": (lambda s, b: results_of(load_ledger(s, b)), 3),
     }

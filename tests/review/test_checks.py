@@ -68,9 +68,12 @@ def test_a_new_marker_qualifies_first(site, teacher, marker, question, checks, a
     assert marker.claim(batch, 6, have=[task["id"] for task in round_]) == []
     marker.refused(409, "POST", "/tasks/1/grade", scores=FULL, version=1)
 
+    figures = f"/questions/{question['id']}/graders/{marker.id}"
     for task in round_:
+        assert marker.get(figures)["check_answers"] == []
         marker.grade(task, KNOWN[task["text"]])
 
+    assert marker.get(figures)["check_answers"][0]["answers"] == 2
     assert [task["text"] for task in marker.claim(batch, 6)] == ["real"]
 
 

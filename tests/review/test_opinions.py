@@ -55,7 +55,7 @@ def test_a_second_mark_is_blind_and_changes_nothing_until_it_is_settled(site, te
     (difference,) = doubled.referrals
     assert [opinion["total"] for opinion in difference["opinions"]] == [2, 0]
     path = f"/tasks/{difference['id']}/grade"
-    doubled.marker.refused(403, "POST", path, scores=FULL, version=difference["version"])
+    doubled.marker.refused(409, "POST", path, scores=FULL, version=difference["version"])
 
     teacher.grade(difference, HALF, comment="partly right")
 

@@ -26,7 +26,7 @@ def test_a_passed_answer_waits_for_a_teacher_alone(site, teacher, marker, questi
     site.work()
 
     assert marker.claim(batch) == teacher.claim(batch) == []
-    marker.refused(403, "POST", f"{path}/grade", scores=FULL, version=task["version"])
+    marker.refused(409, "POST", f"{path}/grade", scores=FULL, version=task["version"])
     (referral,) = teacher.get(f"/batches/{batch}/referrals")["items"]
     assert (referral["passed_by"], referral["note"]) == (marker.email, "Is this a synonym?")
     assert teacher.batch(batch)["state"] != "done"

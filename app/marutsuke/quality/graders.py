@@ -17,7 +17,7 @@ from marutsuke.fields import Reply
 from marutsuke.quality.pairs import First, Pair, Second, check_marked, double_marked, step_of
 from marutsuke.questions.models import Question, rubric_of
 from marutsuke.questions.rubrics import Marks, StoredRubric
-from marutsuke.review import checks
+from marutsuke.review import checks, qualifying
 from marutsuke.review.comparing import differ, levels_of
 
 
@@ -50,10 +50,12 @@ def figures_of(session: Session, question: Question, grader: User) -> GraderFigu
         session, First.question_id == question.id, First.era == question.era, theirs
     )
     doubles = [pair for sides in both for pair in sides]
+    # Figures on one answer more would tell its score to a marker who can still go back on it.
+    on_trial = qualifying.round_of(session, grader, question).state == "qualifying"
     return GraderFigures(
         user_id=grader.id,
         name=grader.label,
-        check_answers=_by_item(rubric, grader, check_marked(session, question)),
+        check_answers=_by_item(rubric, grader, [] if on_trial else check_marked(session, question)),
         double_marking=_by_item(rubric, grader, doubles),
     )
 

@@ -8,13 +8,12 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, exists, select
 from sqlalchemy.orm import Session, aliased, joinedload, load_only
 
-from marutsuke.accounts.courses import require_role
 from marutsuke.accounts.models import User
 from marutsuke.db import find, not_found
 from marutsuke.errors import ConflictError, InputError
 from marutsuke.exams.models import Answer, Batch, Unit
 from marutsuke.questions.models import Question, lock_question, rubric_of
-from marutsuke.review import grades, opinions, qualifying
+from marutsuke.review import grades, opinions, qualifying, teams
 from marutsuke.review.grades import NewGrade
 from marutsuke.review.models import OPINIONS, PLANNED, Grade, GradeSelection, Task
 from marutsuke.review.schemas import GradeIn, SavedGrade
@@ -163,7 +162,9 @@ def _check_gradable(grader_id: int, batch: Batch, task: Task, body: GradeIn) -> 
 def _check_entitled(session: Session, user: User, batch: Batch, task: Task) -> None:
     """For all but the usual case, a task that the queue gave to this grader."""
     if task.for_lead:
-        require_role(session, user, batch.question.course_id, "teacher")
+        # No 403: a slow marker's screen would take that for a lapsed login, and keep trying.
+        if not teams.leads(session, user, batch.question):
+            raise ConflictError("This answer has been passed to a teacher.")
         return
     claimed = task.claimed_by == user.id
     state = qualifying.round_of(session, user, batch.question).state
