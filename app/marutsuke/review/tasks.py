@@ -26,6 +26,7 @@ from marutsuke.exams.models import Batch
 from marutsuke.review.gradebook import counts_for
 from marutsuke.review.marking import lot
 from marutsuke.review.models import PLANNED, CheckAnswer, Grade, Planned, Task
+from marutsuke.room.models import HelpSetting
 
 _IDS_PER_STATEMENT = 10_000
 _LONG_QUEUE = 2_000
@@ -54,7 +55,7 @@ class Changes:
 def compare(session: Session, batch: Batch, offers: Sequence[Offer], last_grade_id: int) -> Changes:
     """What would make these the batch's open tasks, in this order. It only reads."""
     columns = Task.unit_id, Task.id, Task.position, Task.size, Task.spared, Task.selection
-    query = select(*columns, Task.blind, _in_hand())
+    query = select(*columns, Task.blind, _in_hand(batch))
     rows = session.execute(
         query.filter_by(batch_id=batch.id, state="open").where(Task.selection.in_(PLANNED))
     )
@@ -123,7 +124,7 @@ def held_units(session: Session, batch: Batch) -> Sequence[int]:
     """The units, outside the audit, whose first mark people have in hand."""
     query = select(Task.unit_id).filter_by(batch_id=batch.id, state="open")
     query = query.where(Task.selection.in_(PLANNED), Task.selection != "audit")
-    return session.scalars(query.where(_in_hand())).all()
+    return session.scalars(query.where(_in_hand(batch))).all()
 
 
 def kept_secret(batch: Batch) -> CompoundSelect[int]:
@@ -134,9 +135,16 @@ def kept_secret(batch: Batch) -> CompoundSelect[int]:
     )
 
 
-def _in_hand() -> ColumnElement[bool]:
-    """What a person found hard enough to skip or pass on stays with people."""
-    return Task.for_lead | Task.skipped_by.is_not(None) | (Task.claimed_until > now())
+def _in_hand(batch: Batch) -> ColumnElement[bool]:
+    """What a person found hard enough to skip or pass on stays with people.
+
+    So does what may have come with the model's suggestion: it could never be drawn blind.
+    """
+    suggesting = exists().where(
+        HelpSetting.question_id == batch.question_id, HelpSetting.suggestions
+    )
+    shown = Task.claimed_by.is_not(None) & ~Task.blind & (Task.selection != "random") & suggesting
+    return Task.for_lead | Task.skipped_by.is_not(None) | (Task.claimed_until > now()) | shown
 
 
 def _is_blind(batch: Batch, offered: Offer) -> bool:
