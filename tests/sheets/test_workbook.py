@@ -4,6 +4,7 @@ import pytest
 import xlsxwriter
 
 from marutsuke.errors import InputError, TooLargeError
+from marutsuke.sheets.grid import MAX_CELLS
 from marutsuke.sheets.table import MAX_ROWS, read_table
 from marutsuke.sheets.workbook_size import MAX_UNPACKED_BYTES
 from tests.sheets.files import cells_of, part_of, with_part, workbook
@@ -61,6 +62,12 @@ def test_a_small_file_cannot_ask_for_all_the_memory(rows, message):
     data = with_part(workbook(Quiz=[["a" * 30_000]]), sheet_of(rows))
     with pytest.raises(TooLargeError, match=message):
         read_table(data)
+
+
+def test_millions_of_empty_strings_are_refused():
+    strings = "<sst>" + "<si/>" * (MAX_CELLS + 1) + "</sst>"
+    with pytest.raises(TooLargeError):
+        read_table(with_part(workbook(Quiz=ANSWERS), strings, "xl/sharedStrings.xml"))
 
 
 def test_a_zip_bomb_is_refused():

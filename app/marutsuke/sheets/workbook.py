@@ -4,6 +4,7 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from xml.parsers import expat
 
@@ -17,7 +18,7 @@ from python_calamine import (
 
 from marutsuke.errors import InputError
 from marutsuke.sheets.grid import Row, filled_rows
-from marutsuke.sheets.workbook_size import check_unpacked_size
+from marutsuke.sheets.workbook_size import check_sheets, unpack
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
@@ -37,8 +38,11 @@ class Workbook:
                 kinds = MAIN_PARTS.intersection(archive.namelist())
                 if kinds != {XLSX_PART} or not data.startswith(ZIP_SIGNATURE):
                     raise zipfile.BadZipFile
-                check_unpacked_size(archive)
-            self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+                parts = unpack(archive)
+            with ThreadPoolExecutor(1) as beside:  # calamine works without holding the GIL.
+                opening = beside.submit(CalamineWorkbook.from_filelike, io.BytesIO(data))
+                check_sheets(parts)
+            self._book = opening.result()
         self.sheets = [
             sheet.name
             for sheet in self._book.sheets_metadata

@@ -7,11 +7,12 @@ functions give None for anything that they are not sure of, and leave it to that
 import re
 from typing import NamedTuple
 
-MOST_CELLS = 2_000_000  # These functions hold a value for each.
+MOST_CELLS = 2_000_000  # `outline` holds a value for each.
 _TAG = rb'(?:\s++[\w:]++="[^"<>]*+")*+\s*+/?>'
-_STRINGS_START = re.compile(rb"(?:<\?xml[^<>]*+>)?\s*+<sst" + _TAG + rb"\s*+")
-_STRING = re.compile(rb"<si>(?:[^<]++|</?(?!si)\w++" + _TAG + rb")*+</si>\s*+")
-_STRINGS_END = re.compile(rb"(?:</sst>)?\s*+")
+_STRING = rb"<si>(?:[^<]++|</?t>|</?(?!si)\w++" + _TAG + rb")*+</si>\s*+"
+_STRINGS = re.compile(
+    rb"(?:<\?xml[^<>]*+>)?\s*+<sst" + _TAG + rb"\s*+(?:" + _STRING + rb")*+(?:</sst>)?\s*+"
+)
 _UNUSUAL_CELL = re.compile(
     rb'c(?<=[<:]c)(?=[\s/>])(?! r="[A-Z]{1,3}\d{1,7}"(?: s="\d++")?'
     rb'(?: t="s"><v>\d{1,9}</v></c>|(?: t="(?:[nbe]|str|inlineStr)")?/?>))'
@@ -29,15 +30,9 @@ class Outline(NamedTuple):
 
 
 def string_lengths(part: bytes) -> list[int] | None:
-    start = _STRINGS_START.match(part)
-    if start is None:
+    if not _STRINGS.fullmatch(part):
         return None
-    lengths: list[int] = []
-    at = start.end()
-    while len(lengths) <= MOST_CELLS and (string := _STRING.match(part, at)):
-        lengths.append((end := string.end()) - at)
-        at = end
-    return lengths if _STRINGS_END.fullmatch(part, at) else None
+    return list(map(len, part.split(b"</si>")[:-1]))
 
 
 def outline(sheet: bytes, lengths: list[int]) -> Outline | None:

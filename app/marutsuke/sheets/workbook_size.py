@@ -6,6 +6,7 @@ it. A file of a few kilobytes can so ask for more memory than there is, which en
 
 from functools import lru_cache
 from string import digits
+from typing import NamedTuple
 from xml.parsers import expat
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
@@ -25,7 +26,13 @@ from marutsuke.sheets.workbook_outline import outline, string_lengths
 MAX_UNPACKED_BYTES = 4 * MAX_FILE_BYTES
 
 
-def check_unpacked_size(archive: ZipFile) -> None:
+class Parts(NamedTuple):
+    strings: list[bytes]
+    sheets: list[bytes]
+
+
+def unpack(archive: ZipFile) -> Parts:
+    """If this passes, the workbook can be opened. Its sheets have to pass `check_sheets`."""
     _check_bytes(sum(member.file_size for member in archive.infolist()))
     strings, sheets, unpacked = [], [], 0
     for member in archive.infolist():
@@ -38,9 +45,15 @@ def check_unpacked_size(archive: ZipFile) -> None:
             sheets.append(part)
     if len(strings) > 1:
         raise BadZipFile
-    if not _plainly_fits(strings, sheets):
+    # An empty string is five bytes of XML, and five times that once loaded.
+    check_area(columns=0, cells=sum(it.count(b"<si") + it.count(b":si") for it in strings))
+    return Parts(strings, sheets)
+
+
+def check_sheets(parts: Parts) -> None:
+    if not _plainly_fits(*parts):
         meter = _Meter()
-        for part in (*strings, *sheets):
+        for part in (*parts.strings, *parts.sheets):
             meter.measure(part)
 
 
