@@ -45,7 +45,7 @@ def empty_site(tmp_path_factory):
 
 
 @pytest.fixture
-def site(request, tmp_path, empty_site):
+def site(request, tmp_path, empty_site, caplog):
     on_postgres = getattr(request, "param", None) == "postgres"
     url = request.getfixturevalue("postgres_url") if on_postgres else None
     shutil.copytree(empty_site, tmp_path / "data")
@@ -53,6 +53,8 @@ def site(request, tmp_path, empty_site):
     with site.http:
         yield site
     site.database.engine.dispose()
+    crashes = [each.exc_info for each in caplog.get_records("call") if each.msg == "job crashed"]
+    assert bool(crashes) == bool(request.node.get_closest_marker("crashes_a_job")), crashes
 
 
 @pytest.fixture

@@ -4,9 +4,11 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from marutsuke.calibration.models import KeptForecast
+from marutsuke.calibration.planning import Draft
 from marutsuke.calibration.schemas import Forecast, ForecastPoint
 from marutsuke.calibration.snapshots import View, view_of
 from marutsuke.calibration.store import ModelStore
+from marutsuke.calibration.versions import newest_model
 from marutsuke.engine.forecast import forecast
 from marutsuke.exams.models import Batch
 from marutsuke.exams.tallies import QUICK_ROWS
@@ -19,26 +21,27 @@ def forecast_of(session: Session, store: ModelStore, batch: Batch) -> Forecast:
     kept = session.scalar(select(KeptForecast).filter_by(batch_id=batch.id))
     if kept and (batch.released or kept.basis == batch.revised_at):
         return Forecast.model_validate(kept.forecast)
-    return _forecast(view_of(session, store, batch))
+    return _forecast(batch, view_of(session, store, batch))
 
 
-def keep_forecast(session: Session, view: View) -> None:
+def keep_forecast(session: Session, batch_id: int, drafted: Draft) -> None:
     """Made again if the batch or its model has changed. It takes the question's lock last."""
-    batch = view.ledger.batch
-    model_id = view.model.id if view.model else 0
-    made_from = {"batch_id": batch.id, "basis": batch.revised_at, "model_id": model_id}
-    kept = select(KeptForecast.id).filter_by(**made_from)
-    if view.ledger.size <= QUICK_ROWS or session.scalar(kept):
+    batch = session.get(Batch, batch_id) if drafted.view.ledger.size > QUICK_ROWS else None
+    if batch is None:
         return
-    fresh = KeptForecast(**made_from, forecast=_forecast(view).model_dump())
+    model = newest_model(session, batch) if drafted.view.model else None
+    made_from = {"basis": drafted.tally.stamp.revised_at, "model_id": model.id if model else 0}
+    if session.scalar(select(KeptForecast.id).filter_by(batch_id=batch_id, **made_from)):
+        return
+    curve = _forecast(batch, drafted.view).model_dump()
+    fresh = KeptForecast(batch_id=batch_id, forecast=curve, **made_from)
     lock_question(session, batch.question_id)
-    if session.get(Batch, batch.id):
-        session.execute(delete(KeptForecast).filter_by(batch_id=batch.id))
+    if session.get(Batch, batch_id):
+        session.execute(delete(KeptForecast).filter_by(batch_id=batch_id))
         session.add(fresh)
 
 
-def _forecast(view: View) -> Forecast:
-    batch = view.ledger.batch
+def _forecast(batch: Batch, view: View) -> Forecast:
     target = batch.policy.target
     targets = sorted({*TARGETS, target or 0.0})
     points = {

@@ -33,4 +33,4 @@ def run(attempt: Attempt) -> None:
         store_columns(session, batch_id)
     if drafted:
         with attempt.transaction() as session:
-            keep_forecast(session, drafted.view)
+            keep_forecast(session, batch_id, drafted)
