@@ -21,6 +21,7 @@ from marutsuke.calibration import planning
 from marutsuke.calibration.store import ModelStore
 from marutsuke.exams import pass_marks
 from marutsuke.exams.models import Batch
+from marutsuke.operations.memory import collect_less_often
 from marutsuke.questions.models import Question, lock_question
 from marutsuke.settings import Settings
 from tests.support.site import Site
@@ -87,6 +88,7 @@ def time_plan(site, batch_id):
 
 
 def main():
+    collect_less_often()  # As the server and its light worker do.
     columns = []
     for prepare in (marked_by_hand, near_a_pass_mark):
         with tempfile.TemporaryDirectory() as folder:
