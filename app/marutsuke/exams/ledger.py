@@ -188,7 +188,13 @@ def scores_stand(session: Session, batch: Batch) -> bool:
     frozen = _all_frozen(batch, rubric, len(valid_freezes(session, batch, rubric)))
     if not frozen or _needs_no_proof(batch):
         return frozen
-    return _stand(batch, rubric, load_audits(session, batch, rubric, size_of(session, batch)))
+    return _stand(batch, rubric, audits_of(session, batch))
+
+
+def audits_of(session: Session, batch: Batch) -> list[Accepted]:
+    """The ledger's `accepted`, without reading the ledger."""
+    rubric = rubric_of(session, batch.question, batch.rubric_version)
+    return load_audits(session, batch, rubric, size_of(session, batch))
 
 
 def size_of(session: Session, batch: Batch) -> int:

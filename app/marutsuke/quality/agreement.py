@@ -1,16 +1,16 @@
 """A batch's model against people, beside people against each other."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from pydantic import Field
 from sqlalchemy.orm import Session
 
-from marutsuke.calibration.freezes import Accepted, load_audits
+from marutsuke.calibration.freezes import Accepted
 from marutsuke.engine.agreement import Estimate, exact_share, inclusion_chances, spread
 from marutsuke.engine.arrays import Floats
 from marutsuke.engine.rubric import Part
-from marutsuke.exams.ledger import size_of
 from marutsuke.exams.models import Batch
 from marutsuke.fields import Reply
 from marutsuke.quality.pairs import First, double_marked, step_of
@@ -40,15 +40,13 @@ class AgreementReport(Reply):
     parts: list[PartAgreement]
 
 
-def report(session: Session, batch: Batch) -> AgreementReport:
+def report(session: Session, batch: Batch, frozen: Sequence[Accepted]) -> AgreementReport:
     rubric = rubric_of(session, batch.question, batch.rubric_version)
     both = double_marked(session, Task.batch_id == batch.id, First.era == batch.era)
     pairs = [first for first, _ in both]
     first = levels_of(rubric, [pair.given for pair in pairs])
     second = levels_of(rubric, [pair.other for pair in pairs])
-    audits = {
-        each.part.key: each for each in load_audits(session, batch, rubric, size_of(session, batch))
-    }
+    audits = {each.part.key: each for each in frozen}
     parts = []
     for part in rubric.engine.parts(batch.policy.scope):
         accepted = audits.get(part.key)

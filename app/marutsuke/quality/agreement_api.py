@@ -8,6 +8,7 @@ from marutsuke.accounts.courses import role_in
 from marutsuke.accounts.models import CourseRole, User
 from marutsuke.db import find, not_found
 from marutsuke.exams.api import LedBatch
+from marutsuke.exams.ledger import audits_of
 from marutsuke.quality import agreement, graders
 from marutsuke.quality.agreement import AgreementReport
 from marutsuke.quality.graders import GraderFigures
@@ -38,7 +39,7 @@ QuestionAndGrader = Annotated[tuple[Question, User], Depends(_question_and_grade
 @router.get("/batches/{batch_id}/agreement")
 def get_agreement(batch: LedBatch, session: Db) -> AgreementReport:
     """The model's agreement with people, beside people's agreement with each other."""
-    return agreement.report(session, batch)
+    return agreement.report(session, batch, audits_of(session, batch))
 
 
 @router.get("/questions/{question_id}/graders/{user_id}")

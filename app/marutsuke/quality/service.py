@@ -7,7 +7,7 @@ from sqlalchemy import case, func, select
 from sqlalchemy.orm import Session
 
 from marutsuke.accounts.models import User
-from marutsuke.calibration.freezes import Accepted, load_audits
+from marutsuke.calibration.freezes import Accepted
 from marutsuke.calibration.models import ModelVersion
 from marutsuke.db import find, now
 from marutsuke.engine.arrays import Ints
@@ -39,12 +39,10 @@ def issue_certificate(
 
 
 def abridged_certificate(
-    session: Session, batch: Batch, status: BatchOut, _: Translate
+    session: Session, batch: Batch, status: BatchOut, accepted: list[Accepted], _: Translate
 ) -> Certificate:
     """To be read, and quick at any size. It lacks the undrawn units, so it cannot be verified."""
-    size = size_of(session, batch)
-    rubric = rubric_of(session, batch.question, batch.rubric_version)
-    accepted = load_audits(session, batch, rubric, size) if status.counts.model else []
+    size = accepted[0].frozen.audit.answers if accepted else size_of(session, batch)
     return _certificate(session, batch, status, size, accepted, _taken_units, _)
 
 
