@@ -39,6 +39,9 @@ def test_from_an_override_through_an_appeal_to_the_printed_sheets(page, api):
 
     page.goto(results)
     assert [row["Total"] for row in download_csv(page)] == ["1", "1", "0", "1"]
-    page.get_by_role("link", name="Feedback sheets").click()
+    page.locator(".crumbs a").last.click()
+    page.get_by_role("link", name="Print feedback sheets").click()
     expect(page.locator(".sheet").nth(1)).to_contain_text("Half a mark for the idea")
     assert len(re.findall(rb"/Type /Page\b", page.pdf())) == 4
+    page.emulate_media(media="print")
+    expect(page.locator(".tabs")).to_be_hidden()

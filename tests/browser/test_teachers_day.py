@@ -20,6 +20,7 @@ def test_the_upload_page_names_a_bad_cell_and_takes_grades_once_confirmed(page, 
     expect(page.locator("#import")).to_be_disabled()
     choose("学籍番号,解答,点数\n0429,光合成をするから,２\n0430,わからない,0\n")
     page.click("#import")
+    page.get_by_role("link", name="Results").click()
 
     assert [(r["ID"], r["Total"]) for r in download_csv(page)] == [("0429", "2"), ("0430", "0")]
 

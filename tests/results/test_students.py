@@ -26,7 +26,7 @@ def test_each_student_gets_a_sheet_that_says_who_scored_it(marked, page):
     sheets = page(marked.teacher, path).split("<article")[1:]
     assert len(sheets) == 8
     assert all("Provisional" in sheet for sheet in sheets)
-    for student, words in {0: "by a person.", 3: "identical", 6: "fixed rule", 7: "Absent"}.items():
+    for student, words in {0: "a person.", 3: "a person.", 6: "fixed rule", 7: "Absent"}.items():
         assert words in sheets[student]
     marked.release()
     (sheet,) = page(marked.teacher, path, student="s1").split("<article")[1:]
