@@ -57,7 +57,9 @@ def test_a_fine_tuned_model_trains_once_and_is_audited(site, admin, bert, scorer
     assert [path.stat().st_mtime_ns for path in files.iterdir() if path.is_dir()] == [written]
 
 
-@pytest.mark.parametrize("mishap", ["memory", "crash", "cancel"])
+@pytest.mark.parametrize(
+    "mishap", ["memory", pytest.param("crash", marks=pytest.mark.crashes_a_job), "cancel"]
+)
 def test_the_previous_model_serves_when_training_fails(site, admin, bert, monkeypatch, mishap):
     question, batch = start(admin, audit=False, method="dev")
     site.work(["light"])

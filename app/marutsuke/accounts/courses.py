@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from marutsuke.accounts import credentials
 from marutsuke.accounts.models import Access, Course, CourseRole, Membership, User
 from marutsuke.db import find, not_found
 from marutsuke.errors import ConflictError, ForbiddenError
+
+# Built once, since every request runs it.
+_ROLE = select(Membership.role).filter_by(course_id=bindparam("course"), user_id=bindparam("user"))
 
 
 def create_course(session: Session, user: User, name: str) -> Course:
@@ -35,10 +38,8 @@ def role_in(session: Session, user: User, course_id: int) -> CourseRole | None:
         return None
     if user.role == "admin":
         return "teacher"
-    membership = _membership(session, course_id, user)
-    if membership is None:
-        return None
-    return "reviewer" if user.role == "reviewer" else membership.role
+    role: CourseRole | None = session.scalar(_ROLE, {"course": course_id, "user": user.id})
+    return "reviewer" if role and user.role == "reviewer" else role
 
 
 def open_course(session: Session, user: User, course_id: int, needs: CourseRole) -> Course:
@@ -81,14 +82,10 @@ def set_member(session: Session, course: Course, user: User, role: CourseRole | 
     teachers = [member.id for member, held in members(session, course) if held == "teacher"]
     if role != "teacher" and teachers == [user.id]:
         raise ConflictError("A course needs at least one teacher.")
-    membership = _membership(session, course.id, user)
+    membership = session.scalar(select(Membership).filter_by(course_id=course.id, user_id=user.id))
     if membership and role:
         membership.role = role
     elif membership:
         session.delete(membership)
     elif role:
         session.add(Membership(course_id=course.id, user_id=user.id, role=role))
-
-
-def _membership(session: Session, course_id: int, user: User) -> Membership | None:
-    return session.scalar(select(Membership).filter_by(course_id=course_id, user_id=user.id))
