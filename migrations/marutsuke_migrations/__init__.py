@@ -50,4 +50,4 @@ def _exclusive_sqlite(connection: Connection) -> Iterator[None]:
     yield
     for row in given_out:
         keep = "UPDATE sqlite_sequence SET seq = :seq WHERE name = :name AND seq < :seq"
-        connection.execute(text(keep), row)
+        connection.execute(text(keep), dict(row))

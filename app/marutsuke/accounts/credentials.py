@@ -73,7 +73,8 @@ def holder(session: Session, kind: CredentialKind, secret: str) -> tuple[User, A
     found = session.execute(_HOLDER, _naming(kind, secret)).first()
     if found is None:
         return None
-    user, user.confined_to, access = found
+    user, course_id, access = found
+    user.confined_to = course_id
     return user, access
 
 

@@ -47,11 +47,12 @@ def _can_write(settings: Settings) -> bool:
 
 
 def _answers(broker_url: str) -> bool:
-    from kombu import Connection
-    from kombu.exceptions import OperationalError
+    from celery import Celery
+    from celery.exceptions import OperationalError
 
     try:
-        with Connection(broker_url, connect_timeout=_PATIENCE_SECONDS) as broker:
+        app = Celery(broker=broker_url, set_as_current=False)
+        with app.connection_for_write(connect_timeout=_PATIENCE_SECONDS) as broker:
             return bool(broker.ensure_connection(max_retries=0))
     except OperationalError:
         return False
