@@ -74,6 +74,7 @@ def walk(studio: Studio) -> None:
     page.fill("[name=reply]", words["reply"])
     page.click(".decision .primary")
     page.wait_for_selector("#related")
+    page.evaluate("scrollTo(0, 0)")
     studio.shoot("appeal")
     page.goto(f"{exam}/feedback?student={result['external_id']}")
     studio.shoot("feedback", of=".sheet")

@@ -38,8 +38,8 @@ def write_question(page, items):
 
 
 def upload_answers(page, content):
-    tab_to(page, page.locator("[name=file]"))
-    with page.expect_file_chooser() as chooser:
+    with page.expect_file_chooser() as chooser:  # Early: Chromium is slow to start listening.
+        tab_to(page, page.locator("[name=file]"))
         page.keyboard.press("Space")
     chooser.value.set_files({"name": "class.csv", "mimeType": "", "buffer": content})
     target = page.locator("[name=target_rmse]")
