@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "r006"
+revision = "r005"
 down_revision = "r004"
 
 

@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "r008"
-down_revision = "r007"
+revision = "r007"
+down_revision = "r006"
 
 
 def upgrade() -> None:

@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "r009"
-down_revision = "r008"
+revision = "r008"
+down_revision = "r007"
 
 
 def upgrade() -> None:

@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "r007"
-down_revision = "r006"
+revision = "r006"
+down_revision = "r005"
 
 
 def upgrade() -> None:
