@@ -1,55 +1,63 @@
-"""Answers encoded a second, beside sentence-transformers, which must be installed for this.
+"""New answers encoded and scored a second, beside sentence-transformers with the same model.
 
-    python benchmarks/encoding.py DATA/asap_sas [--encoder NAME] [--answers 400]
+    python -m benchmarks.encoding DATA/asap_sas [--only q01,q05]
 
-The folder holds CSV files with an `answer` column. Nothing is cached, and both models are warm.
+Both sides feed the default scorer, which learns from 250 grades and scores every answer. Nothing
+is cached, and both models are loaded beforehand. Needs the `benchmarks` extra.
 """
 
-import argparse
-import csv
 import time
-from pathlib import Path
+from collections import defaultdict
+from statistics import fmean
 
 import numpy as np
 import torch
 from sentence_transformers import SentenceTransformer
-from sklearn.metrics.pairwise import paired_cosine_distances
 
+from benchmarks.graded_sets import arguments, print_row, questions
+from marutsuke.engine.evaluation import evaluate
 from marutsuke.engine.models.encoder import embed
-from marutsuke.engine.presets import MINILM
-from marutsuke.engine.scoring import Runtime
+from marutsuke.engine.models.kernel import KernelScorer
+from marutsuke.engine.models.meaning import Halved, Meanings, radial_features
+from marutsuke.engine.models.scorers import make_scorer
+from marutsuke.engine.presets import default_encoder
+from marutsuke.engine.scoring import Pool, Runtime, Scorer, ScorerChoice
+from marutsuke.engine.snapshot import PAPER_SAMPLE
+
+UNCACHED = Runtime("cpu")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--encoder", default=MINILM)
-    parser.add_argument("--answers", type=int, default=400, help="distinct ones from each file")
-    options = parser.parse_args()
+    args = arguments(__doc__, runs=10).parse_args()
+    sets = [graded for _, graded in questions(args)]
+    name = args.encoder or default_encoder(sets[0].pool.language)
+    peer = SentenceTransformer(name, device="cpu")
+    peer.encode(sets[0].pool.texts[:8])
+    embed(sets[0].pool.texts[:8], name, UNCACHED)
 
-    encoders = {
-        "marutsuke": lambda texts: [e.mean for e in embed(texts, options.encoder, Runtime("cpu"))],
-        "sentence-transformers": SentenceTransformer(options.encoder, device="cpu").encode,
-    }
-    seconds = {name: np.zeros(2) for name in encoders}
-    distances: list[float] = []
-    for path in sorted(options.folder.glob("*.csv")):
-        with path.open(encoding="utf-8", newline="") as file:
-            distinct = dict.fromkeys(row["answer"] for row in csv.DictReader(file))
-        texts, vectors = list(distinct)[: options.answers], []
-        for name, encode in encoders.items():
-            encode(texts[:8])
-            seconds[name] -= time.perf_counter(), time.process_time()
-            vectors.append(encode(texts))
-            seconds[name] += time.perf_counter(), time.process_time()
-        distances.extend(paired_cosine_distances(*vectors))
+    def ours(pool: Pool) -> Scorer:
+        return make_scorer(ScorerChoice(encoder=name), pool, UNCACHED)
 
-    print(f"{len(distances)} answers, {torch.get_num_threads()} threads")
-    for name, spent in seconds.items():
-        by_wall, by_cpu = len(distances) / spent
-        print(f"{name:22} {by_wall:5.0f} a second, {by_cpu:5.0f} a CPU second")
-    same = np.mean(np.array(distances) < 1e-6)
-    print(f"The same vector for {same:.1%}; sentence-transformers cuts long answers short.")
+    def theirs(pool: Pool) -> Scorer:
+        whole = radial_features(peer.encode(list(pool.texts)))
+        return KernelScorer(pool, Meanings(whole, phrases=Halved([np.zeros((len(pool.texts), 0))])))
+
+    seconds, qwks = defaultdict(lambda: np.zeros(2)), defaultdict(list)
+    for graded in sets:
+        grades = min(PAPER_SAMPLE, len(graded.levels) // 2)
+        for side, make in {"marutsuke": ours, "sentence-transformers": theirs}.items():
+            seconds[side] -= time.perf_counter(), time.process_time()
+            scorer = make(graded.pool)
+            scorer.score(graded.rubric, graded.grades_on(np.arange(grades)))
+            seconds[side] += time.perf_counter(), time.process_time()
+            qwks[side] += [evaluate(graded, scorer, grades, seed).qwk for seed in range(args.runs)]
+
+    answers = sum(len(graded.levels) for graded in sets)
+    print_row(
+        [f"{answers} answers, {torch.get_num_threads()} threads", "a second", "a CPU second", "QWK"]
+    )
+    for side, spent in seconds.items():
+        print_row([side, *np.round(answers / spent).astype(int), fmean(qwks[side])])
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ def arguments(description: str | None, runs: int) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("folder", type=Path, help="one CSV file per question: id, answer, score")
     parser.add_argument("--runs", type=int, default=runs, help="seeds for each question")
+    parser.add_argument("--only", help="some of the questions, as in q01,q05")
     parser.add_argument("--language")
     parser.add_argument("--encoder")
     parser.add_argument("--items")
@@ -23,7 +24,8 @@ def questions(
     args: argparse.Namespace, outside: str | None = None
 ) -> Iterator[tuple[str, GradedSet]]:
     for path in sorted(args.folder.glob("*.csv")):
-        yield path.stem, load_graded_set(path, args.items, args.language, outside)
+        if not args.only or path.stem in args.only.split(","):
+            yield path.stem, load_graded_set(path, args.items, args.language, outside)
 
 
 def scorer_for(graded: GradedSet, args: argparse.Namespace) -> Scorer:

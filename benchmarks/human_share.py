@@ -1,4 +1,4 @@
-"""Human share and misses of four procedures on one scorer, and the accuracy of the forecast.
+"""Human share and misses of five procedures on one scorer, and the accuracy of the forecast.
 
 python -m benchmarks.human_share DATA/asap_sas [--runs 20]
 """
@@ -10,12 +10,12 @@ from statistics import fmean
 import numpy as np
 
 from benchmarks.graded_sets import arguments, print_row, questions, scorer_for
+from benchmarks.pac_labelling import BOUNDS, DRAWS, pac_labelling
 from marutsuke.engine.forecast import forecast
-from marutsuke.engine.metrics import budget, rmse
 from marutsuke.engine.replay import GradedSet
 from marutsuke.engine.scoring import Scorer
 from marutsuke.engine.simulation import Simulation
-from marutsuke.engine.snapshot import PAPER_SAMPLE, Policy, Workload
+from marutsuke.engine.snapshot import Policy, Workload
 
 TARGETS = (0.10, 0.15)
 POLICIES = {
@@ -23,8 +23,6 @@ POLICIES = {
     "learning, no audit": {"audit": False},
     "the paper's workflow": {"audit": False, "method": "dev"},
 }
-PAC_DRAWS = (200, 400, 600, 800)
-PAC_STAKES = np.array([0.3, 0.5, 0.7, 0.9, 0.95])
 FORECAST_AFTER = (0, 100)
 
 
@@ -57,27 +55,18 @@ def replay(graded: GradedSet, scorer: Scorer, policy: Policy, seed: int) -> Outc
     )
 
 
-def pac_labelling(graded: GradedSet, scorer: Scorer, target: float, seed: int) -> list[Outcome]:
-    """Candès, Ilyas and Zrnic 2025 with an exact betting bound, for each of PAC_DRAWS."""
-    rng, total = np.random.default_rng(seed), graded.rubric.total
-    order = rng.permutation(len(graded.levels))
-    train, rest = np.split(order, [min(PAPER_SAMPLE, len(order) // 2)])
-    predictions = scorer.score(graded.rubric, graded.grades_on(train))
-    rest = rest[np.argsort(-predictions.total_confidence[rest])]
-    loss, sizes = total.loss(predictions.levels[rest], graded.levels[rest]), graded.sizes[rest]
-    allowed = min(budget(target, graded.answers) / sizes.sum(), 0.99)
-    outcomes = []
-    for count in PAC_DRAWS:
-        draws = rng.choice(len(rest), count, p=sizes / sizes.sum())
-        times_drawn = np.bincount(draws, minlength=len(rest))
-        # Keeping the first k units puts the loss of the draws among them into the bets.
-        clean = np.log1p(PAC_STAKES * allowed / (1 - allowed))[:, None]
-        seen = np.log1p(np.outer(PAC_STAKES, allowed - loss) / (1 - allowed))
-        wealth = np.exp(count * clean + np.cumsum(times_drawn * (seen - clean), axis=1))
-        kept = (wealth.mean(axis=0) >= 1 / 0.05) & (times_drawn == 0)
-        error = rmse(float((loss * sizes)[kept].sum()), graded.answers)
-        outcomes.append(Outcome((len(order) - int(kept.sum())) / graded.answers, error))
-    return outcomes
+def best_pac_labelling(
+    graded: GradedSet, scorer: Scorer, target: float, seeds: range
+) -> dict[str, list[Outcome]]:
+    """For each bound, the runs at whichever number of draws did best, in hindsight."""
+    runs = [pac_labelling(graded, scorer, target, seed) for seed in seeds]
+    return {
+        f"PAC labelling, {bound}": min(
+            ([Outcome(*run[bound, count]) for run in runs] for count in DRAWS),
+            key=lambda outcomes: fmean(outcome.share for outcome in outcomes),
+        )
+        for bound in BOUNDS
+    }
 
 
 def main() -> None:
@@ -92,9 +81,8 @@ def main() -> None:
                 results[procedure, target][name] = [
                     replay(graded, scorer, policy, s) for s in seeds
                 ]
-            by_draws = zip(*(pac_labelling(graded, scorer, target, s) for s in seeds), strict=True)
-            best = min(by_draws, key=lambda runs: fmean(run.share for run in runs))
-            results["PAC labelling", target][name] = list(best)
+            for procedure, runs in best_pac_labelling(graded, scorer, target, seeds).items():
+                results[procedure, target][name] = runs
 
     print_row(
         ["procedure", "target", "human share", "RMSE", "over target", "bound wrong", "by question"]

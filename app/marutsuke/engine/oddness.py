@@ -33,11 +33,9 @@ class OddnessGuard:
         self._lengths = np.array([len(answer) for answer in answers], int)
         # Chinese comes as characters, and neighbours are often one word, which no shuffle breaks.
         self._step = 2 if pool.language.startswith("zh") else 1
+        self._copied, self._repeated = _Phrases(answers, prompt, (1, 2)).copied_and_repeated()
         self._words = _Phrases(answers, prompt, ())
         self._pairs = _Phrases(answers, prompt, (self._step,))
-        triples = _Phrases(answers, prompt, (1, 2))
-        self._copied = triples.mean(triples.in_prompt)
-        self._repeated = triples.mean(1 - 1 / triples.repeats)
         self._orders = _numbered(answers)
         self._bags = _numbered([np.sort(answer) for answer in answers])
 
@@ -101,27 +99,33 @@ class _Phrases:
     def __init__(self, answers: list[Ints], prompt: Ints, offsets: tuple[int, ...]) -> None:
         self._units = len(answers)
         words = np.concatenate([*answers, prompt])
-        owner = np.repeat(np.arange(self._units + 1), [len(text) for text in (*answers, prompt)])
+        lengths = [len(text) for text in (*answers, prompt)]
+        owner = np.repeat(np.arange(self._units + 1, dtype=np.int32), lengths)
         last = owner[max(offsets, default=0) :]
-        starts = np.flatnonzero(owner[: len(last)] == last)
+        starts = np.flatnonzero(owner[: len(last)] == last).astype(np.int32)
         phrase = words[starts]
         for offset in offsets:
             longer = phrase * len(words) + words[starts + offset]
-            phrase = np.unique(longer, return_inverse=True)[1]
+            phrase = np.searchsorted(np.unique(longer), longer)
         in_answer = owner[starts] < self._units
         self.starts = starts[in_answer]
-        self._owner, self._phrase = owner[self.starts], phrase[in_answer]
-        self.in_prompt = np.isin(self._phrase, phrase[~in_answer])
-        _, kind, counts = np.unique(
-            self._phrase * self._units + self._owner, return_inverse=True, return_counts=True
-        )
-        self.repeats = counts[kind]
+        self._owner, self._phrase = owner[self.starts], phrase[in_answer].astype(np.int32)
+        self._in_prompt = np.isin(self._phrase, phrase[~in_answer])
+        own_phrase = self._phrase.astype(np.int64) * self._units + self._owner
+        kinds, counts = np.unique(own_phrase, return_counts=True)
+        self._repeats = counts.astype(np.int32)[np.searchsorted(kinds, own_phrase)]
         """How often the occurrence's own answer has this phrase."""
+
+    def copied_and_repeated(self) -> tuple[Floats, Floats]:
+        """By answer, the shares of its phrases that the prompt has, and that it has had already."""
+        return self.mean(self._in_prompt), self.mean(1 - 1 / self._repeats)
 
     def elsewhere(self, examples: Bools) -> Floats:
         """How often the examples have each occurrence's phrase, its own answer left out."""
         own = examples[self._owner]
-        return np.asarray(np.bincount(self._phrase, own)[self._phrase] - own * self.repeats)
+        counts = np.bincount(self._phrase, own).astype(np.float32)[self._phrase]
+        counts[own] -= self._repeats[own]
+        return counts
 
     def mean(self, values: Floats | Bools) -> Floats:
         """By answer; 0 for one that is too short to have a phrase."""

@@ -128,7 +128,7 @@ def test_one_phrase_in_a_long_answer_earns_its_mark(monkeypatch, texts_at_once):
         start = rng.integers(56)
         tokens[row, start : start + 4] = phrase
     meanings = meanings_from(tokens)
-    blurred = replace(meanings, phrases=0 * meanings.phrases)
+    blurred = replace(meanings, phrases=meanings.whole)
     sharp, blunt = (scored(graded, meanings=each).levels for each in (meanings, blurred))
     assert (blunt == graded.levels)[:, 0].mean() < 0.95 < (sharp == graded.levels)[:, 0].mean()
 

@@ -1,5 +1,6 @@
 """Texts as read by a frozen model. Torch is imported only if a text is not cached."""
 
+import sys
 from collections.abc import Sequence
 
 from marutsuke.engine.models.embedding_cache import EmbeddingCache, text_hash
@@ -7,7 +8,7 @@ from marutsuke.engine.models.encoding import Encoding
 from marutsuke.engine.presets import default_encoder
 from marutsuke.engine.scoring import Progress, Runtime, ignore_progress
 
-__all__ = ["default_encoder", "embed"]
+__all__ = ["default_encoder", "embed", "unload"]
 
 TEXTS_PER_FILE = 256  # A kill loses no more work than this.
 
@@ -32,6 +33,12 @@ def embed(
         done += sum(len(by_hash[key]) + 1 for key in chunk)
     progress(1.0)
     return [known[key] for key in hashes]
+
+
+def unload() -> None:
+    """Give back the memory of any models that are loaded."""
+    if pretrained := sys.modules.get("marutsuke.engine.models.pretrained"):
+        pretrained.unload()
 
 
 def _encode(texts: Sequence[str], name: str, runtime: Runtime) -> list[Encoding]:

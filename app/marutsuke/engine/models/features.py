@@ -21,7 +21,7 @@ _BUMPS = np.linspace(-3, 3, 9)
 @dataclass(frozen=True)
 class View:
     features: Any
-    """(units, features), an array or a `Presence`, with rows of about unit length."""
+    """(units, features), anything that gives rows and products, with rows of about unit length."""
     usual_weight: float
     """The kernel's weight before any grades have had their say."""
 
@@ -62,4 +62,4 @@ def _number_features(standard: Floats) -> Floats:
     """A straight line plus a smooth curve in one number, and a mark where it is missing."""
     bumps = np.exp(-((standard[:, None] - _BUMPS) ** 2))
     features = np.column_stack([standard, 0.5 * bumps, ~np.isfinite(standard)])
-    return np.nan_to_num(features, posinf=0, neginf=0).astype(np.float32)
+    return np.where(np.isfinite(features), features, 0).astype(np.float32)

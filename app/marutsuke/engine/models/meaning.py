@@ -4,13 +4,13 @@ A mean vector blurs the one clause that earns a mark. So the batch's phrases are
 things that students say, and each answer gets its best match to each of them.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
-from marutsuke.engine.arrays import Floats
+from marutsuke.engine.arrays import Floats, Ints
 from marutsuke.engine.models.encoding import Encoding
 from marutsuke.engine.scoring import Progress, ignore_progress
 
@@ -24,12 +24,25 @@ _PHRASE = {-3: 1, -2: 1, -1: 1, 0: 3, 1: 1, 2: 1, 3: 1}
 """The weight in a token's phrase of the token at each distance from it."""
 
 
+class Halved:
+    """A (units, features) matrix kept in 16 bits, and used in 32."""
+
+    def __init__(self, blocks: Iterable[Floats]) -> None:
+        self._values = np.vstack([block.astype(np.float16) for block in blocks])
+
+    def __getitem__(self, rows: Ints) -> Floats:
+        return self._values[rows].astype(np.float32)
+
+    def __matmul__(self, dense: Floats) -> Floats:
+        return np.vstack([block.astype(np.float32) @ dense for block in _blocks(self._values)])
+
+
 @dataclass(frozen=True)
 class Meanings:
-    """Each is (units, features), with rows of about unit length."""
+    """The rows of both are of about unit length."""
 
-    whole: Floats
-    phrases: Floats
+    whole: Halved
+    phrases: Halved
 
 
 def meanings_of(
@@ -53,7 +66,7 @@ def meanings_of(
         matches[first::slices] = sayings.matches(encodings)
     matches -= matches.mean(axis=0)
     matches /= max(float(np.linalg.norm(matches)) / len(texts) ** 0.5, 1e-3)
-    return Meanings(_radial_features(means), matches)
+    return Meanings(radial_features(means), Halved(_blocks(matches)))
 
 
 class _Sayings:
@@ -95,7 +108,7 @@ class _Sayings:
         return _unit_rows(blend.tocsr() @ tokens)
 
 
-def _radial_features(means: Floats) -> Floats:
+def radial_features(means: Floats) -> Halved:
     """Nyström features of a radial kernel on the vectors' directions from their centre."""
     means -= means.mean(axis=0)
     points = _unit_rows(means)
@@ -103,11 +116,11 @@ def _radial_features(means: Floats) -> Floats:
     values, vectors = np.linalg.eigh(np.exp(landmarks @ landmarks.T - 1, dtype=float))
     kept = values > 1e-4
     whitening = (vectors[:, kept] / np.sqrt(values[kept])).astype(np.float32)
-    features = np.empty((len(points), kept.sum()), np.float32)
-    for start in range(0, len(points), _TEXTS_AT_ONCE):
-        rows = slice(start, start + _TEXTS_AT_ONCE)
-        features[rows] = np.exp(points[rows] @ landmarks.T - 1) @ whitening
-    return features
+    return Halved(np.exp(block @ landmarks.T - 1) @ whitening for block in _blocks(points))
+
+
+def _blocks(rows: Floats) -> list[Floats]:
+    return np.array_split(rows, 1 + len(rows) // _TEXTS_AT_ONCE)
 
 
 def _unit_rows(rows: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """Which n-grams or pairs of words each answer holds, as a matrix that a large pool can afford."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,12 +20,28 @@ _LENGTH_POWER = 0.15
 _CHUNK = 200_000  # Symbols hashed at once.
 
 
+class _Block(NamedTuple):
+    """A CSR matrix of ones, without the ones."""
+
+    indices: Ints
+    indptr: Ints
+    width: int
+
+    @classmethod
+    def of(cls, matrix: Any) -> Self:
+        return cls(matrix.indices.copy(), matrix.indptr, matrix.shape[1])
+
+    def matrix(self) -> Any:
+        ones, shape = np.ones(len(self.indices), np.float32), (len(self.indptr) - 1, self.width)
+        return sparse.csr_array((ones, self.indices, self.indptr), shape)
+
+
 class Presence:
-    """A sparse (units, patterns) matrix, kept as blocks of booleans and a scale for each row."""
+    """A sparse (units, patterns) matrix, kept as column numbers and a scale for each row."""
 
     def __init__(self, sequences: Iterable[Ints], patterns: _Patterns) -> None:
-        self._blocks = [_hashed(chunk, patterns) for chunk in _chunks(sequences)]
-        self._starts = np.cumsum([0, *(block.shape[0] for block in self._blocks)])
+        self._blocks = [_Block.of(_hashed(chunk, patterns)) for chunk in _chunks(sequences)]
+        self._starts = np.cumsum([0, *(len(block.indptr) - 1 for block in self._blocks)])
         counts = np.maximum(np.concatenate([np.diff(block.indptr) for block in self._blocks]), 1)
         # Marks add up with what an answer says, so length is only partly divided out.
         scale = counts**-_LENGTH_POWER / counts.mean() ** (0.5 - _LENGTH_POWER)
@@ -36,13 +52,13 @@ class Presence:
         # A pattern that only one answer has says nothing about any other.
         shared = np.flatnonzero(holders > 1)
         for index, block in enumerate(self._blocks):
-            self._blocks[index] = block[:, shared]
+            self._blocks[index] = _Block.of(block.matrix()[:, shared])
 
     def __getitem__(self, rows: Ints) -> Any:
         block_of = np.searchsorted(self._starts, rows, "right") - 1
         by_block = sparse.vstack(
             [
-                self._blocks[index][rows[block_of == index] - self._starts[index]]
+                self._blocks[index].matrix()[rows[block_of == index] - self._starts[index]]
                 for index in np.unique(block_of)
             ],
             "csr",
@@ -52,7 +68,8 @@ class Presence:
         return found
 
     def __matmul__(self, dense: Floats) -> Floats:
-        return np.vstack([block @ dense for block in self._blocks]) * self._scale[:, None]
+        unscaled = np.vstack([block.matrix() @ dense for block in self._blocks])
+        return np.asarray(unscaled * self._scale[:, None])
 
 
 def ngrams(symbols: _Hashes, lengths: range) -> Iterator[tuple[int, _Hashes]]:

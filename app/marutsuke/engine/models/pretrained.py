@@ -1,5 +1,6 @@
 """Pretrained models: where they run, how they are loaded, and how they read a text."""
 
+import gc
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
@@ -84,6 +85,11 @@ def choose_device(name: str) -> torch.device:
 def load(name: str, device: torch.device) -> Pretrained:
     """A model by hub name or folder. The network is used only for one that is not here yet."""
     return _load(name, model_version(name), device)
+
+
+def unload() -> None:
+    _load.cache_clear()
+    gc.collect()
 
 
 @lru_cache(maxsize=WARM_MODELS)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from marutsuke.engine.arrays import Ints
-from marutsuke.engine.models.encoder import embed
+from marutsuke.engine.models.encoder import embed, unload
 from marutsuke.engine.models.kernel import KernelScorer
 from marutsuke.engine.models.meaning import Meanings, meanings_of
 from marutsuke.engine.oddness import OddnessGuard
@@ -20,6 +20,8 @@ from marutsuke.engine.scoring import (
     ignore_progress,
 )
 
+_LARGE_POOL = 20_000  # Its features need the memory that a loaded encoder holds.
+
 
 def make_scorer(
     choice: ScorerChoice,
@@ -33,7 +35,7 @@ def make_scorer(
 
     `weights` is where a fine-tuned scorer keeps its model.
     """
-    guard = OddnessGuard(pool)  # First, while its scratch space is all that is in memory.
+    guard = OddnessGuard(pool)  # Before the features, which can then reuse its scratch space.
     scorer: Scorer
     if choice.name == "kernel":
         scorer = KernelScorer(pool, _meanings(choice, pool, runtime, progress))
@@ -51,7 +53,12 @@ def _meanings(
     if choice.encoder == NO_ENCODER or not len(pool.texts):
         return None
     name = choice.encoder or default_encoder(pool.language)
-    return meanings_of(pool.texts, lambda texts, told: embed(texts, name, runtime, told), progress)
+    meanings = meanings_of(
+        pool.texts, lambda some, told: embed(some, name, runtime, told), progress
+    )
+    if len(pool.texts) > _LARGE_POOL:
+        unload()
+    return meanings
 
 
 @dataclass(frozen=True)
