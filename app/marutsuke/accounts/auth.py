@@ -5,9 +5,10 @@ from typing import Annotated
 
 from fastapi import Depends, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from starlette.concurrency import run_in_threadpool
 
 from marutsuke.accounts import credentials, rates
-from marutsuke.accounts.models import User
+from marutsuke.accounts.models import CredentialKind, User
 from marutsuke.errors import ForbiddenError
 from marutsuke.web.dependencies import Db, is_https
 
@@ -44,17 +45,16 @@ async def check_csrf(request: Request, bearer: _Bearer) -> None:
         raise ForbiddenError("This page is out of date. Reload it and try again.")
 
 
-def _current_user(request: Request, session: Db, bearer: _Bearer) -> User:
-    if bearer:
-        found = credentials.holder(session, "token", bearer.credentials)
-    else:
-        found = credentials.holder(session, "session", request.cookies.get(COOKIE, ""))
+async def _current_user(request: Request, session: Db, bearer: _Bearer) -> User:
+    secret = bearer.credentials if bearer else request.cookies.get(COOKIE, "")
+    kind: CredentialKind = "token" if bearer else "session"
+    found = await run_in_threadpool(credentials.holder, session, kind, secret)
     if found is None:
         raise credentials.not_signed_in()
     user, access = found
     # An error page is rendered after the transaction, when the row can no longer be read.
     request.state.me = {"id": user.id, "label": user.label, "role": user.role}
-    rates.count_request(request, user)
+    await rates.count_request(request, user.id)
     if access == "read" and request.method not in _READING:
         raise ForbiddenError("This token can only read.")
     return user

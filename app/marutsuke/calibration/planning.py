@@ -31,9 +31,10 @@ from marutsuke.review.models import Planned
 from marutsuke.review.tasks import Offer
 from marutsuke.webhooks import news
 
-LONG_QUEUE = 1_000
+LONG_QUEUE = 100
+"""More than a room full of markers clears in a second."""
 REST = 3
-"""While its queue is long, a batch's next plan waits this many times as long as the last took."""
+"""While its queue lasts, a batch's next plan waits this many times as long as the last took."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def draft(session: Session, store: ModelStore, batch: Batch) -> Draft:
     offers = _offers(view, planned)
     queue = tasks.compare(session, batch, offers, view.ledger.gradebook.last_id)
     tally = tallies.tally_of(view.ledger, stamp)
-    rest = timedelta(seconds=REST * (process_time() - began) if len(offers) >= LONG_QUEUE else 0)
+    rest = timedelta(seconds=min(REST * (process_time() - began), len(offers) // LONG_QUEUE))
     return Draft(view, planned, workload, premises, tally, queue, rest)
 
 

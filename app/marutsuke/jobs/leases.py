@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import timedelta
 from functools import cache
 
-from sqlalchemy import ColumnElement, bindparam, exists, select, update
+from sqlalchemy import ColumnElement, Select, bindparam, exists, select, update
 from sqlalchemy.orm import Session, aliased
 
 from marutsuke.db import now
@@ -20,8 +20,7 @@ _TRAINING = ("fit", "calibrate")
 
 
 def next_ready(session: Session, queue: Queue) -> int | None:
-    query = select(Job.id).filter_by(queue=queue).where(_ready()).order_by(Job.id)
-    return session.scalar(query.limit(1))
+    return session.scalar(_next_ready(), {"queue": queue})
 
 
 def take_unsent(session: Session, drained: Collection[Queue]) -> Sequence[tuple[int, Queue]]:
@@ -29,11 +28,10 @@ def take_unsent(session: Session, drained: Collection[Queue]) -> Sequence[tuple[
 
     A job counts as lost if it has not started although the broker's queue is `drained`.
     """
-    lost = Job.queue.in_(drained) & (Job.sent_at < now() - RESEND_AFTER)
-    due = (_ready(), Job.sent_at.is_(None) | lost)
-    if not session.scalar(select(exists().where(*due))):
+    due = session.scalars(_unsent(), {"drained": drained, "before": now() - RESEND_AFTER}).all()
+    if not due:
         return []
-    taken = update(Job).where(*due).values(sent_at=now()).returning(Job.id, Job.queue)
+    taken = update(Job).where(Job.id.in_(due)).values(sent_at=now()).returning(Job.id, Job.queue)
     return [(job_id, queue) for job_id, queue in session.execute(taken)]
 
 
@@ -95,6 +93,19 @@ def _locked(session: Session, job_id: int) -> Job | None:
         return None
     lock_question(session, question_id)
     return session.scalar(select(Job).filter_by(id=job_id))
+
+
+@cache  # Workers ask twenty times a second, so their statements are built once.
+def _next_ready() -> Select[int]:
+    query = select(Job.id).filter_by(queue=bindparam("queue")).where(_ready())
+    return query.order_by(Job.id).limit(1)
+
+
+@cache
+def _unsent() -> Select[int]:
+    lost = Job.queue.in_(bindparam("drained", expanding=True)) & (Job.sent_at < bindparam("before"))
+    query = select(Job.id).where(_ready(), Job.sent_at.is_(None) | lost)
+    return query.with_for_update(skip_locked=True, of=Job)
 
 
 @cache

@@ -26,7 +26,7 @@ from marutsuke.review.schemas import (
     SavedGrade,
     TaskOut,
 )
-from marutsuke.web.dependencies import Db, PathId
+from marutsuke.web.dependencies import Db, PathId, commit_now
 from marutsuke.web.language import Gettext, Translate
 
 router = APIRouter(tags=["review"])
@@ -71,7 +71,9 @@ def claim_tasks(
     """
     batch, body = _open(session, user, _BATCH, batch_id), body or ClaimIn()
     claimed = serving.next_tasks(session, user, batch, min(body.limit, MOST_CLAIMED), body.have)
-    return describe(session, batch, claimed, _)
+    described = describe(session, batch, claimed, _)
+    commit_now(session)
+    return described
 
 
 @router.delete("/batches/{batch_id}/claims", status_code=204)
@@ -101,7 +103,9 @@ def get_task(task_id: PathId, batch: TaskBatch, session: Db, _: Gettext) -> Task
 def grade_task(task_id: PathId, body: GradeIn, session: Db, user: Caller) -> SavedGrade:
     """Safe to repeat. A 409 means that the rubric changed, or that someone else has the answer."""
     batch = _batch_of_task(task_id, session, user)
-    return saves.grade_task(session, user, batch, task_id, body)
+    saved = saves.grade_task(session, user, batch, task_id, body)
+    commit_now(session)
+    return saved
 
 
 @router.post("/tasks/{task_id}/skip", status_code=204)

@@ -31,8 +31,16 @@ async def _transaction(request: Request) -> AsyncIterator[Session]:
         yield lent  # Whoever lent it has more to store, and commits.
         return
     async with session_in_turn(request) as session:
+        session.info["may_commit"] = True
         yield session
-        await run_in_threadpool(session.commit)
+        if session.in_transaction():
+            await run_in_threadpool(session.commit)
+
+
+def commit_now(session: Session) -> None:
+    """The last step of a route whose locks graders queue for. It spares them changes of thread."""
+    if session.info.get("may_commit"):
+        session.commit()
 
 
 async def _settings(request: Request) -> Settings:
