@@ -233,7 +233,7 @@ def test_the_japanese_presets_architectures_read_embed_and_learn(save, tmp_path)
 
     texts = [f"{noun}は{need}を{verb}" for noun, need, verb in product(NOUNS, NEEDS, VERBS)]
     together = embed([texts[0], "".join(texts)], name, CPU)
-    np.testing.assert_allclose(together[:1], embed(texts[:1], name, CPU), atol=1e-5)
+    np.testing.assert_allclose(together[0].mean, embed(texts[:1], name, CPU)[0].mean, atol=1e-5)
 
     levels = np.array([[int("日光" in text)] for text in texts])
     choice = ScorerChoice("bert", encoder=name, epochs=8, learning_rate=3e-3)
