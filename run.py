@@ -37,7 +37,9 @@ def main(arguments: list[str]) -> int:
     if not testing:
         return subprocess.call([PYTHON, "-m", "marutsuke", *arguments])
     install_test_programs()
-    return subprocess.call([PYTHON, "-m", "pytest", "-n3", *arguments[1:]], cwd=ROOT)
+    # Three at a time, so each keeps to one thread. They start many processes, which need bytecode.
+    quick = os.environ | {"OMP_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": ""}
+    return subprocess.call([PYTHON, "-m", "pytest", "-n3", *arguments[1:]], cwd=ROOT, env=quick)
 
 
 def install(*, gpu: bool, testing: bool) -> None:
