@@ -1,9 +1,10 @@
 """Many graders at once, each claiming and saving a grade a second, while the model retrains.
 
-python -m benchmarks.many_graders FILE [--seconds 60]
+python -m benchmarks.many_graders FILE [--seconds 30]
 
 50 of them work on Postgres, with a worker over Redis, and then 10 on the embedded site. The batch
 is the file's answers, paired to make 10,000 different ones, of which a tenth come graded.
+Its target is tight, so that the queue lasts.
 """
 
 import argparse
@@ -49,7 +50,7 @@ class Grader:
 
 
 def measure(server, api, students, count, seconds):
-    question = api.question(**students.question)
+    question = api.question(**students.question, target_rmse=0.04)
     batch = api.upload(question, students.answers(graded=ANSWERS // 10))
     tokens = reviewer_tokens(server, question["course_id"], count)
     graders = [Grader(server, token) for token in tokens]
@@ -76,6 +77,8 @@ def measure(server, api, students, count, seconds):
         times = [each for grader in graders for each in grader.seconds[name]]
         median, high = 1000 * np.percentile(times, [50, 95])
         figures[f"{name.title()}: median, 95th percentile"] = f"{median:.0f}, {high:.0f} ms"
+    figures["Claims that found nothing"] = count * seconds - len(tasks)
+    figures["State at the end"] = api.batch(batch)["state"]
     figures["Tasks given twice"] = len(tasks) - len(set(tasks))
     return figures | {"Failed calls": statuses.total() - statuses[200]}
 
@@ -83,7 +86,7 @@ def measure(server, api, students, count, seconds):
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("file", type=Path)
-    parser.add_argument("--seconds", type=int, default=60)
+    parser.add_argument("--seconds", type=int, default=30)
     parser.add_argument("--encoder", default="", help="By default the default one.")
     options = parser.parse_args()
     students = enlarged(class_of(options.file), ANSWERS)

@@ -8,13 +8,15 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
+from joblib import cpu_count
+from threadpoolctl import threadpool_limits
+
 from marutsuke.jobs.models import Queue
 from marutsuke.operations import logs, memory
 from marutsuke.settings import Settings
 
 Work = Callable[[Settings, Queue], None]
 _CHECK_SECONDS = 0.5
-_YIELDING = 10
 log = logging.getLogger(__name__)
 
 
@@ -53,10 +55,19 @@ def _child(work: Work, settings: Settings, queue: Queue) -> None:
     logs.configure(settings.log_level)
     if queue == "light":
         memory.collect_less_often()
-    elif hasattr(os, "nice"):
-        os.nice(_YIELDING)  # On a shared machine, graders' requests go before any model.
+    if queue == "model" and "OMP_NUM_THREADS" not in os.environ:
+        _leave_a_core_free()
+    if hasattr(os, "nice"):  # On a shared machine, graders' requests go first, and models last.
+        os.nice(5 if queue == "light" else 10)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     work(settings, queue)
+
+
+def _leave_a_core_free() -> None:
+    """Refits run all the while that people grade, and on every core they would hold up saves."""
+    threads = max(cpu_count() - 1, 1)
+    threadpool_limits(threads)
+    os.environ["OMP_NUM_THREADS"] = str(threads)  # For the libraries that are not loaded yet.
 
 
 def _exit_with_parent() -> None:
