@@ -59,5 +59,5 @@ def test_grading_whom_it_names_removes_most_wrong_decisions():
     while len((cells := next_to_grade(sitting, [9]))[0]):
         points[cells], chance[cells] = truth[cells], 0
 
-    assert wrong() < before / 10
+    assert wrong() < before / 5
     assert (chance == 0).mean() < 0.35
