@@ -92,7 +92,7 @@ def pool_of(session: Session, batch: Batch, unit_ids: Ints) -> Pool:
     question = batch.question
     return Pool(
         texts=texts_of(session, question, unit_ids.tolist()),
-        language=question.language.partition("-")[0],
+        language=question.base_language,
         prompt=question.prompt,
         outside=_outside_scores(session, batch, unit_ids),
     )

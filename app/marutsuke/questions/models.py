@@ -32,6 +32,11 @@ class Question(Base):
     """Rises with any change that outdates its models. Work begun before that is dropped."""
     created_at: Mapped[datetime] = mapped_column(default=now)
 
+    @property
+    def base_language(self) -> str:
+        """Without its region: "ja" for "ja-JP"."""
+        return self.language.partition("-")[0]
+
 
 class RubricVersion(Base):
     """Never changed: an edit adds the next one."""

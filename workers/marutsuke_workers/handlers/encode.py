@@ -18,8 +18,7 @@ def run(attempt: Attempt) -> None:
         question = find(session, Question, job.question_id)
         query = select(Unit.text).filter_by(question_id=question.id).where(in_chunk)
         texts = session.scalars(query).all()
-    language = question.language.partition("-")[0]
-    encoder = settings.with_encoder(job.scorer).encoder or default_encoder(language)
+    encoder = settings.with_encoder(job.scorer).encoder or default_encoder(question.base_language)
     embed(texts, encoder, settings.runtime_for(question.id), attempt.report)
     with attempt.transaction() as session:
         attempt.finish(session)
